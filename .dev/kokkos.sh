@@ -1,0 +1,107 @@
+# shellcheck shell=bash
+# Kokkos and Kokkos Kernels for a machine that has none: the binary packages of Debian's development
+# suites, unpacked into a private prefix. The system is left as it is.
+
+# private_apt PROGRAM ARGUMENT...: apt on the sources, lists and cache in the current folder.
+private_apt() {
+  "$1" -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=- \
+    -o Dir::State::Lists="$PWD/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD/cache" \
+    -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=3 "${@:2}"
+}
+
+read_development_suites() {
+  local mirror
+  # shellcheck disable=SC2016 # apt expands the field
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 2>/dev/null |
+    grep -m1 '/debian/$') ||
+    fail "Kokkos was not found, and apt names no Debian mirror to take it from. Install Kokkos" \
+      "and Kokkos Kernels 4.5 or later (module, Spack or source) and add them to CMAKE_PREFIX_PATH."
+  mkdir -p lists/partial cache
+  printf 'deb %s %s main\n' "$mirror" sid "$mirror" experimental >sources.list
+  private_apt apt-get update --error-on=any
+}
+
+# unpack FOLDER PACKAGE...: the packages' /usr becomes FOLDER.
+unpack() {
+  local folder=$1 package
+  private_apt apt-get download "${@:2}"
+  mkdir -p "$folder"
+  for package in ./*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar -x --strip-components=2 -C "$folder" ./usr
+    rm "$package"
+  done
+}
+
+# The name of a library's package holds its version, so it is read from the development package.
+library_package_of() {
+  private_apt apt-cache depends "$1" | awk '$1 == "Depends:" && $2 ~ /kokkos.*[0-9]$/ { print $2 }'
+}
+
+# Kokkos needs a newer C and C++ runtime than the system's. With the linker told so by Kokkos's own
+# target, neither Facet nor its users have to know.
+mend_kokkos_package() {
+  local prefix=$1 config targets library
+  config=$(find "$prefix" -name KokkosConfig.cmake)
+  targets=$(dirname "$config")/KokkosTargets
+  # shellcheck disable=SC2016 # CMake expands the variable
+  sed -i 's|"/usr/include|"${_IMPORT_PREFIX}/include|' "$targets.cmake"
+  # Debian leaves out the archives that hold no code.
+  grep -ho '/lib/[^"]*\.a' "$targets"-*.cmake | while read -r library; do
+    [[ -e $prefix$library ]] || printf '!<arch>\n' >"$prefix$library"
+  done
+  local linker kokkos_library
+  linker=$(find "$prefix/runtime" -type f -name 'ld-*.so*')
+  kokkos_library=$(find "$prefix/lib" -type f -name '*kokkoscore.so*')
+  cat >>"$config" <<EOT
+set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_LINK_OPTIONS
+  [[LINKER:--dynamic-linker=$linker]]
+  [[LINKER:-rpath=$(dirname "$linker"):$(dirname "$kokkos_library")]]
+  LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
+EOT
+}
+
+# Debian compiles Kokkos Kernels for Serial alone. Without its instantiations, it serves any space.
+make_kernels_header_only() {
+  local prefix=$1 config version
+  config=$(find "$prefix/include" -name KokkosKernels_config.h)
+  find "$prefix/include" -path '*/generated_specializations_hpp/*' -type f -exec truncate -s 0 {} +
+  sed -i -E '/^#define KOKKOSKERNELS_(INST_|TEST_ETI|ENABLE_(TPL_|HOST_ONLY|SUPERNODAL))/d' "$config"
+  version=$(awk '$2 ~ /^KOKKOSKERNELS_VERSION_/ { print $3 }' "$config" | paste -sd.)
+  local package=$prefix/lib/cmake/KokkosKernels
+  mkdir -p "$package"
+  cat >"$package/KokkosKernelsConfig.cmake" <<EOT
+include(CMakeFindDependencyMacro)
+find_dependency(Kokkos)
+if(NOT TARGET Kokkos::kokkoskernels)
+  add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+  target_include_directories(Kokkos::kokkoskernels INTERFACE [[$(dirname "$config")]])
+  target_link_libraries(Kokkos::kokkoskernels INTERFACE Kokkos::kokkos)
+endif()
+EOT
+  cat >"$package/KokkosKernelsConfigVersion.cmake" <<EOT
+set(PACKAGE_VERSION $version)
+if(PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+EOT
+}
+
+# unpack_kokkos PREFIX KOKKOS_PACKAGE KERNELS_PACKAGE
+unpack_kokkos() (
+  local prefix=$1 kokkos=$2 kernels=$3
+  say "unpacking Kokkos and Kokkos Kernels into $prefix"
+  mkdir "$prefix/apt"
+  cd "$prefix/apt" || exit
+  read_development_suites
+  unpack "$prefix" "$kokkos" "$(library_package_of "$kokkos")"
+  unpack "$prefix/runtime" libc6 libstdc++6 libgomp1 libgcc-s1
+  unpack "$PWD/kernels" "$kernels"
+  mv kernels/include/trilinos "$prefix/include/kokkos-kernels"
+  mend_kokkos_package "$prefix"
+  make_kernels_header_only "$prefix"
+  rm -rf "$prefix/apt"
+)
+
+provide_kokkos() {
+  provide "$1" unpack_kokkos "$1" libkokkos-dev libtrilinos-kokkos-kernels-dev/experimental
+}

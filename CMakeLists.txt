@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  Facet
+  VERSION 0.1.0
+  DESCRIPTION "Device selection, exact histograms and sparse products for Kokkos programs"
+  LANGUAGES CXX)
+
+option(FACET_ENABLE_SPARSE "Build Facet::sparse, which needs Kokkos Kernels" ON)
+option(FACET_ENABLE_IO "Build Facet::io, which needs nlohmann-json" ON)
+option(FACET_ENABLE_CLI "Build the facet program, which needs Facet::io and CLI11" ${FACET_ENABLE_IO})
+option(FACET_ENABLE_TESTS "Build the tests, which need GoogleTest" OFF)
+option(FACET_ENABLE_EXAMPLES "Build the examples" OFF)
+option(FACET_ENABLE_BENCHMARKS "Build the benchmarks, which need Google Benchmark and Boost" OFF)
+option(FACET_WARNINGS_AS_ERRORS "Make the compiler's warnings errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CACHE{CMAKE_CONFIGURATION_TYPES} AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+
+find_package(Kokkos 4.5 REQUIRED)
+
+facet_add_component(core)
+target_link_libraries(facet_core PUBLIC Kokkos::kokkos)
+
+set(facet_subjects core device histogram array)
+foreach(subject IN ITEMS sparse io cli)
+  string(TOUPPER ${subject} option)
+  if(FACET_ENABLE_${option})
+    list(APPEND facet_subjects ${subject})
+  endif()
+endforeach()
+list(TRANSFORM facet_subjects PREPEND src/ OUTPUT_VARIABLE sources)
+facet_add_subdirectories(${sources})
+
+if(FACET_ENABLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(FACET_ENABLE_EXAMPLES)
+  facet_add_subdirectories(examples)
+endif()
+if(FACET_ENABLE_BENCHMARKS)
+  facet_add_subdirectories(bench)
+endif()

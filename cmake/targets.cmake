@@ -1,0 +1,47 @@
+# How Facet's own targets are made.
+
+# Adds those of the folders that have a CMakeLists.txt.
+function(facet_add_subdirectories)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB list_file CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
+    if(list_file)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+function(facet_set_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra
+                                           $<$<BOOL:${FACET_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# facet_add_component(NAME [SOURCE...]): the installed library facet_NAME, or Facet::NAME.
+function(facet_add_component name)
+  set(target facet_${name})
+  add_library(${target} ${ARGN})
+  add_library(Facet::${name} ALIAS ${target})
+  set_target_properties(
+    ${target}
+    PROPERTIES EXPORT_NAME ${name}
+               POSITION_INDEPENDENT_CODE ON
+               VERSION ${PROJECT_VERSION}
+               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(name STREQUAL "core")
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  else()
+    target_link_libraries(${target} PUBLIC Facet::core)
+  endif()
+  facet_set_warnings(${target})
+  install(TARGETS ${target} EXPORT ${target})
+  set_property(GLOBAL APPEND PROPERTY FACET_COMPONENTS ${name})
+endfunction()
+
+# facet_add_executable(TARGET SOURCES file... [LIBRARIES target...]): a program on Facet::core.
+function(facet_add_executable target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE Facet::core ${arg_LIBRARIES})
+  facet_set_warnings(${target})
+endfunction()

@@ -1,0 +1,1 @@
+target_sources(facet_core PRIVATE element_type.cpp message.cpp)
