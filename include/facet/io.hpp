@@ -1,0 +1,4 @@
+#pragma once
+
+#include <facet/io/error.hpp>
+#include <facet/io/file.hpp>

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <facet/io/error.hpp>
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace facet::io {
+
+/// The contents of a file. A regular file is mapped, so nothing may shorten it meanwhile; a pipe is
+/// read to its end. Copies share the contents. Throws `FileError`.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::string_view contents() const { return {start_.get(), size_}; }
+
+  /// Lets the system take back the memory that holds `part` of the contents, which stay readable.
+  void evict(std::string_view part) const;
+
+ private:
+  std::filesystem::path path_;
+  std::shared_ptr<char> start_;
+  std::size_t size_ = 0;
+  bool mapped_ = false;
+};
+
+/// A file that appears whole or not at all. Writes go to a temporary file in the same folder, which
+/// `commit` renames; until then, and after any failure, an earlier file at `path` is untouched. Its
+/// permissions and the symbolic links to it are kept. A pipe or a device is written directly.
+/// Every call throws `FileError` when it fails, as on a full disk.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Discards what was not committed.
+  ~OutputFile();
+
+  /// Buffered, so small pieces are cheap.
+  void write(std::string_view bytes);
+
+  /// Waits until the data is on the disk, and gives it its name. Nothing can be written after it.
+  void commit();
+
+ private:
+  void open_temporary(const std::filesystem::file_status& earlier);
+  void require(bool success);
+  void discard() noexcept;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  std::FILE* stream_ = nullptr;
+};
+
+/// Writes all of a file through an `OutputFile`.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace facet::io

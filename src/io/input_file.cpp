@@ -1,0 +1,56 @@
+#include <facet/io/file.hpp>
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <string>
+#include <utility>
+
+namespace facet::io {
+namespace {
+
+struct Close {
+  void operator()(std::FILE* stream) const { (void)std::fclose(stream); }
+};
+
+}  // namespace
+
+InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
+  const auto require = [this](bool success) {
+    if (!success) throw FileError("read", path_, {errno, std::generic_category()});
+  };
+  const std::unique_ptr<std::FILE, Close> stream(std::fopen(path_.c_str(), "rbe"));
+  struct stat status{};
+  require(stream && fstat(fileno(stream.get()), &status) == 0);
+
+  mapped_ = S_ISREG(status.st_mode) && status.st_size > 0;
+  if (mapped_) {
+    size_ = static_cast<std::size_t>(status.st_size);
+    void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0);
+    require(start != MAP_FAILED);
+    start_.reset(static_cast<char*>(start), [size = size_](char* bytes) { munmap(bytes, size); });
+    return;
+  }
+  const auto text = std::make_shared<std::string>();
+  std::array<char, 1 << 16> block{};
+  while (std::feof(stream.get()) == 0) {
+    text->append(block.data(), std::fread(block.data(), 1, block.size(), stream.get()));
+    require(std::ferror(stream.get()) == 0);
+  }
+  start_ = {text, text->data()};
+  size_ = text->size();
+}
+
+void InputFile::evict(std::string_view part) const {
+  if (!mapped_ || part.empty()) return;
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const auto offset = static_cast<std::size_t>(part.data() - start_.get());
+  // Outside the mapping, the advice below would wipe memory.
+  if (offset > size_ || part.size() > size_ - offset) return;
+  madvise(start_.get() + offset - offset % page, part.size() + offset % page, MADV_DONTNEED);
+}
+
+}  // namespace facet::io

@@ -1,0 +1,1 @@
+facet_add_test(io SOURCES file.cpp LIBRARIES Facet::io)
