@@ -5,12 +5,24 @@ project(
   DESCRIPTION "Device selection, exact histograms and sparse products for Kokkos programs"
   LANGUAGES CXX)
 
-option(FACET_ENABLE_SPARSE "Build Facet::sparse, which needs Kokkos Kernels" ON)
-option(FACET_ENABLE_IO "Build Facet::io, which needs nlohmann-json" ON)
-option(FACET_ENABLE_CLI "Build the facet program, which needs Facet::io and CLI11" ${FACET_ENABLE_IO})
+# A parent project may have its own Kokkos.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos 4.5 REQUIRED)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED FACET_ENABLE_SPARSE)
+  find_package(KokkosKernels QUIET)
+  if(NOT KokkosKernels_FOUND)
+    message(NOTICE "Facet::sparse is left out, since Kokkos Kernels was not found.")
+  endif()
+endif()
+
+option(FACET_ENABLE_SPARSE "Build Facet::sparse, which needs Kokkos Kernels" ${KokkosKernels_FOUND})
+option(FACET_ENABLE_IO "Build Facet::io, which needs nlohmann-json" ${PROJECT_IS_TOP_LEVEL})
+option(FACET_ENABLE_CLI "Build the program, which needs Facet::io and CLI11" ${FACET_ENABLE_IO})
 option(FACET_ENABLE_TESTS "Build the tests, which need GoogleTest" OFF)
 option(FACET_ENABLE_EXAMPLES "Build the examples" OFF)
 option(FACET_ENABLE_BENCHMARKS "Build the benchmarks, which need Google Benchmark and Boost" OFF)
+option(FACET_INSTALL "Install the libraries and their CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(FACET_WARNINGS_AS_ERRORS "Make the compiler's warnings errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CACHE{CMAKE_CONFIGURATION_TYPES} AND NOT CMAKE_BUILD_TYPE)
@@ -21,7 +33,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
-find_package(Kokkos 4.5 REQUIRED)
+# Installed files find each other from wherever the prefix is moved.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${bin_to_lib})
+if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 facet_add_component(core)
 target_link_libraries(facet_core PUBLIC Kokkos::kokkos)
@@ -35,6 +52,7 @@ foreach(subject IN ITEMS sparse io cli)
 endforeach()
 list(TRANSFORM facet_subjects PREPEND src/ OUTPUT_VARIABLE sources)
 facet_add_subdirectories(${sources})
+include(cmake/package.cmake)
 
 if(FACET_ENABLE_TESTS)
   enable_testing()

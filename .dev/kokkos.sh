@@ -9,16 +9,24 @@ private_apt() {
     -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=3 "${@:2}"
 }
 
+# Until apt has fetched its lists, it knows no labels, and the release's name has to do.
+# shellcheck disable=SC2016 # apt expands the field
+debian_mirror() {
+  {
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' \
+      "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
+  } | sed -n 1p
+}
+
 read_development_suites() {
   local mirror
-  # shellcheck disable=SC2016 # apt expands the field
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 2>/dev/null |
-    grep -m1 '/debian/$') ||
-    fail "Kokkos was not found, and apt names no Debian mirror to take it from. Install Kokkos" \
-      "and Kokkos Kernels 4.5 or later (module, Spack or source) and add them to CMAKE_PREFIX_PATH."
   mkdir -p lists/partial cache
-  printf 'deb %s %s main\n' "$mirror" sid "$mirror" experimental >sources.list
-  private_apt apt-get update --error-on=any
+  grep -qsx ID=debian /etc/os-release && mirror=$(debian_mirror) && [[ $mirror ]] &&
+    printf 'deb %s %s main\n' "$mirror" sid "$mirror" experimental >sources.list &&
+    private_apt apt-get update --error-on=any && return
+  fail "found neither Kokkos nor a Debian mirror to take it from. Get Kokkos 4.5 or later from a" \
+    "module, Spack (spack install kokkos kokkos-kernels) or source, and add it to CMAKE_PREFIX_PATH."
 }
 
 # unpack FOLDER PACKAGE...: the packages' /usr becomes FOLDER.
@@ -102,6 +110,23 @@ unpack_kokkos() (
   rm -rf "$prefix/apt"
 )
 
-provide_kokkos() {
-  provide "$1" unpack_kokkos "$1" libkokkos-dev libtrilinos-kokkos-kernels-dev/experimental
+# use_private_kokkos FOLDER KOKKOS_PACKAGE KERNELS_PACKAGE
+use_private_kokkos() {
+  provide "$cache/$1" unpack_kokkos "$cache/$1" "$2" "$3"
+  export CMAKE_PREFIX_PATH=$cache/$1${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  unset Kokkos_ROOT KokkosKernels_ROOT
+}
+
+kokkos_folder() { cmake_finds 'Kokkos;4.5' Kokkos::kokkos; }
+
+# Leaves a Kokkos where CMake finds it: the user's own if there is one.
+need_kokkos() {
+  local folder
+  folder=$(kokkos_folder)
+  [[ $folder ]] || use_private_kokkos kokkos libkokkos-dev libtrilinos-kokkos-kernels-dev/experimental
+}
+
+# The Kokkos inside Debian's Trilinos lags behind, and has Serial alone.
+need_old_kokkos() {
+  use_private_kokkos old-kokkos libtrilinos-kokkos-dev/sid libtrilinos-kokkos-kernels-dev/sid
 }

@@ -15,7 +15,7 @@ function(facet_set_warnings target)
                                            $<$<BOOL:${FACET_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# facet_add_component(NAME [SOURCE...]): the installed library facet_NAME, or Facet::NAME.
+# facet_add_component(NAME [SOURCE...]): the library facet_NAME, or Facet::NAME.
 function(facet_add_component name)
   set(target facet_${name})
   add_library(${target} ${ARGN})
@@ -34,7 +34,6 @@ function(facet_add_component name)
     target_link_libraries(${target} PUBLIC Facet::core)
   endif()
   facet_set_warnings(${target})
-  install(TARGETS ${target} EXPORT ${target})
   set_property(GLOBAL APPEND PROPERTY FACET_COMPONENTS ${name})
 endfunction()
 

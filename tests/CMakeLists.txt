@@ -1,4 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
+set(FACET_PYTHON "" CACHE FILEPATH "A Python with .dev/requirements.txt, to enable the Python tests")
+
+# Threads that spin while they wait would starve the tests that run beside them.
+set(facet_test_environment OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
 
 add_library(facet_test_main OBJECT support/main.cpp)
 target_include_directories(facet_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -13,8 +17,19 @@ function(facet_add_test name)
   target_link_libraries(${target} PRIVATE facet_test_main)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${target} --gtest_brief=1)
-  # Threads that spin while they wait would starve the tests that run beside this one.
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;OMP_PROC_BIND=false")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${facet_test_environment}")
+endfunction()
+
+# facet_add_python_test(NAME FILE [VARIABLE=VALUE...]): the CTest test NAME, which runs pytest on
+# FILE with those environment variables, such as FACET=$<TARGET_FILE:facet_cli>.
+function(facet_add_python_test name file)
+  add_test(NAME ${name} COMMAND $<IF:$<BOOL:${FACET_PYTHON}>,${FACET_PYTHON},python3>
+           -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${facet_test_environment};${ARGN}")
+  if(NOT FACET_PYTHON)
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
 endfunction()
 
 facet_add_subdirectories(${facet_subjects})
+add_subdirectory(package)

@@ -17,7 +17,7 @@ using Spaces = decltype(as_test_types(ExecutionSpaces{}));
 /// Names a typed test after its space: `Suite/OpenMP.Test`.
 struct SpaceNames {
   template <class Exec>
-  static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming)
+  static std::string GetName(int /*index*/) {
     return Exec::name();
   }
 };

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+
+# check PATTERN COMMAND...: runs COMMAND on those of the files that match, if any do.
+check() {
+  local matches
+  mapfile -t matches < <(printf '%s\n' "${files[@]}" | grep -E "$1")
+  ((${#matches[@]} == 0)) || "${@:2}" "${matches[@]}" || failed=yes
+}
+
+python_module() { "$FACET_PYTHON" -m "$@"; }
+
+format_cpp() {
+  need_program clang-format-19
+  clang-format-19 --dry-run -Werror "$@"
+}
+
+check_shell() {
+  need_program shellcheck
+  # The parts of dev share its variables, so they are checked through it.
+  printf '%s\n' "${@/#.dev\/*/dev}" | sort -u |
+    xargs -d '\n' shellcheck --external-sources --check-sourced
+}
+
+# A file that this build lacks, such as a header, takes the flags of its nearest neighbour.
+tidy_cpp() {
+  # The largest go first, so that no core is left alone with one at the end.
+  stat -c '%s %n' "$@" | sort -rn | cut -d' ' -f2- |
+    xargs -d '\n' -n 1 -P "$jobs" clang-tidy-19 -p build/lint --quiet \
+      --extra-arg=-fno-caret-diagnostics
+}
+
+# lint [FILE...]: every linter runs, so that one pass shows all faults.
+lint() {
+  local files=("$@") failed='' tidied='\.[ch]pp$' file
+  for file in "$@"; do [[ -f $file ]] || fail "$file is not a file"; done
+  if (($# == 0)); then
+    mapfile -t files < <(find dev .dev .ci -type f
+      find . -path ./build -prune -o -path './.*' -prune -o -type f -printf '%P\n' |
+        grep -E '^(include|src|tests|bench|examples|docs|cmake|spack)/')
+    # Headers are checked through the sources that include them.
+    tidied='\.cpp$'
+  fi
+  need_python
+  check '\.([ch]pp|cu)$' format_cpp
+  check '^(dev|\.ci/run|.*\.sh)$' check_shell
+  check '\.py$' python_module ruff format --quiet --diff
+  check '\.py$' python_module ruff check --quiet
+  check '^(bench|examples|src|\.dev)/.*\.py$' python_module mypy --strict --no-error-summary
+  if grep -qE "$tidied" <(printf '%s\n' "${files[@]}"); then
+    need_compiler
+    need_clang
+    need_program clang-tidy-19
+    need_kokkos
+    need_test_libraries
+    need_bench_libraries
+    configure lint
+    check "$tidied" tidy_cpp
+  fi
+  [[ ! $failed ]] || fail "the linters found faults"
+  say "no faults in ${#files[@]} files"
+}
