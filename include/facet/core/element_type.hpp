@@ -52,12 +52,11 @@ template <class T>
 inline constexpr bool is_complex<std::complex<T>> = true;
 
 template <class T>
-inline constexpr ElementKind kind_of =
-    std::same_as<T, bool>       ? ElementKind::boolean
-    : std::signed_integral<T>   ? ElementKind::signed_integer
-    : std::unsigned_integral<T> ? ElementKind::unsigned_integer
-    : is_complex<T>             ? ElementKind::complex
-                                : ElementKind::real;
+inline constexpr ElementKind kind_of = std::same_as<T, bool>       ? ElementKind::boolean
+                                       : std::signed_integral<T>   ? ElementKind::signed_integer
+                                       : std::unsigned_integral<T> ? ElementKind::unsigned_integer
+                                       : is_complex<T>             ? ElementKind::complex
+                                                                   : ElementKind::real;
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> || is_complex<T> || std::same_as<T, Float16> ||
