@@ -1,0 +1,11 @@
+target_sources(
+  facet_core
+  PRIVATE allocate.cpp
+          aspect.cpp
+          backend/probe.cpp
+          discover.cpp
+          facts.cpp
+          host.cpp
+          instance.cpp
+          request.cpp
+          select.cpp)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <facet/device/backend/spaces.hpp>
+#include <facet/device/facts.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What only a back end's own runtime can tell. A back end with no probe answers with nothing, and
+// discovery falls back on Kokkos's traits.
+namespace facet::detail {
+
+struct GpuProbe {
+  std::vector<Device> gpus;  ///< By ordinal, with the facts of the hardware alone.
+  std::string failure;       ///< The runtime's reason, if it found none.
+};
+
+/// Asks the GPU runtime, once and without creating a context.
+const std::optional<GpuProbe>& gpu_probe();
+
+/// The GPU that the instance runs on, if it is one of the probe's.
+std::optional<int> ordinal_of(const Instance& instance);
+
+/// For a GPU of the probe's; 0 if it takes no further context.
+std::uint64_t free_gpu_memory(int ordinal);
+
+/// An instance that owns a new stream on a GPU of the probe's, if that takes one.
+std::optional<Instance> new_gpu_instance(int ordinal);
+
+/// The threads that the threaded host space would start with by default; 0 if unknown.
+int default_host_threads();
+
+}  // namespace facet::detail

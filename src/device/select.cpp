@@ -1,0 +1,101 @@
+#include <facet/core/message.hpp>
+#include <facet/device/request.hpp>
+#include <facet/device/select.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+
+namespace facet {
+namespace {
+
+using detail::message;
+
+void append(std::string& text, std::string_view separator, std::string_view part) {
+  if (!part.empty()) text.append(text.empty() ? "" : separator).append(part);
+}
+
+struct Needs {
+  Aspects required;
+  Aspects excluded;
+  const SelectionOptions* options;
+};
+
+std::string describe(const Needs& needs) {
+  const SelectionOptions& options = *needs.options;
+  std::string text;
+  const auto add = [&text](bool asked, const auto&... parts) {
+    if (asked) append(text, "; ", message(parts...));
+  };
+  add(!options.request.empty(), "matching '", options.request, "'");
+  add(!needs.required.empty(), "with ", to_string(needs.required));
+  add(!needs.excluded.empty(), "without ", to_string(needs.excluded));
+  add(options.min_scratch > 0, "with ", options.min_scratch, " bytes of scratch");
+  add(options.min_free_memory > 0, "with ", options.min_free_memory, " bytes free");
+  return text.empty() ? "to run on" : text;
+}
+
+/// All that keeps a device from being chosen; empty if nothing does.
+std::string shortcomings(const Device& device, const Needs& needs) {
+  const SelectionOptions& options = *needs.options;
+  std::string text = device.obstacle;
+  if (const Aspects missing = needs.required - device.aspects; !missing.empty()) {
+    append(text, "; ", message("lacks ", to_string(missing)));
+  }
+  if (const Aspects unwanted = needs.excluded & device.aspects; !unwanted.empty()) {
+    append(text, "; ", message("has the excluded ", to_string(unwanted)));
+  }
+  if (device.scratch < options.min_scratch) {
+    append(text, "; ", message("has only ", device.scratch, " bytes of scratch"));
+  }
+  // Last, since the answer costs a context on a GPU that is not in use.
+  if (text.empty() && options.min_free_memory > 0) {
+    const std::uint64_t free = options.read_free_memory(device);
+    if (free < options.min_free_memory) text = message("has only ", free, " bytes free");
+  }
+  return text;
+}
+
+/// The best `count` devices that qualify: by fallback, then by rank.
+std::vector<Device> select(const Needs& needs, std::size_t count) {
+  const std::vector<DevicePattern> patterns = parse_device_request(needs.options->request);
+  const std::optional<std::vector<Device>>& among = needs.options->among;
+  std::vector<Device> machine = among ? *among : devices();
+  std::ranges::stable_sort(machine, is_better);
+
+  std::vector<Device> chosen;
+  std::vector<std::optional<std::string>> verdicts(machine.size());
+  for (const DevicePattern& pattern : patterns) {
+    for (std::size_t i = 0; i < machine.size() && chosen.size() < count; ++i) {
+      if (verdicts[i] || !matches(pattern, machine[i], machine)) continue;
+      if (verdicts[i].emplace(shortcomings(machine[i], needs)).empty())
+        chosen.push_back(machine[i]);
+    }
+  }
+  if (!chosen.empty()) return chosen;
+
+  std::string text = message("no device ", describe(needs), ":");
+  if (machine.empty()) text += " there are no devices";
+  for (std::size_t i = 0; i < machine.size(); ++i) {
+    text += message("\n  ", machine[i].name, " (", machine[i].backend, ") ",
+                    verdicts[i].value_or("does not match the request"));
+  }
+  throw NoDeviceError(text);
+}
+
+}  // namespace
+
+Device select_device(Aspects required, Aspects excluded, const SelectionOptions& options) {
+  return select({required, excluded, &options}, 1).front();
+}
+
+std::vector<Device> select_devices(Aspects required, Aspects excluded,
+                                   const SelectionOptions& options) {
+  return select({required, excluded, &options}, std::numeric_limits<std::size_t>::max());
+}
+
+Device find_device(std::string_view request) {
+  return select_device({}, {}, {.request = std::string(request)});
+}
+
+}  // namespace facet
