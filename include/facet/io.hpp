@@ -2,3 +2,4 @@
 
 #include <facet/io/error.hpp>
 #include <facet/io/file.hpp>
+#include <facet/io/npy.hpp>

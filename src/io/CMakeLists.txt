@@ -1,1 +1,1 @@
-facet_add_component(io error.cpp input_file.cpp output_file.cpp)
+facet_add_component(io error.cpp input_file.cpp npy.cpp npy_header.cpp output_file.cpp)

@@ -2,7 +2,6 @@
 
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -46,11 +45,13 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
 
 void InputFile::evict(std::string_view part) const {
   if (!mapped_ || part.empty()) return;
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const auto offset = static_cast<std::size_t>(part.data() - start_.get());
   // Outside the mapping, the advice below would wipe memory.
   if (offset > size_ || part.size() > size_ - offset) return;
-  madvise(start_.get() + offset - offset % page, part.size() + offset % page, MADV_DONTNEED);
+  // Touching a page also maps its neighbours, up to a huge page, so those before `part` go too.
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  const std::size_t from = offset < huge_page ? 0 : (offset / huge_page - 1) * huge_page;
+  madvise(start_.get() + from, offset + part.size() - from, MADV_DONTNEED);
 }
 
 }  // namespace facet::io

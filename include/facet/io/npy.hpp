@@ -1,0 +1,126 @@
+#pragma once
+
+#include <facet/core/element_type.hpp>
+#include <facet/io/file.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace facet::io {
+
+/// Which index of an array varies fastest: the last (`c`) or the first (`fortran`).
+enum class Order : std::uint8_t { c, fortran };
+
+namespace detail {
+
+/// What the start of a `.npy` file says about the rest.
+struct NpyHeader {
+  ElementType type{};
+  std::vector<std::int64_t> shape;
+  Order order = Order::c;
+  bool swapped = false;    ///< The byte order is not this machine's.
+  std::int64_t size = 0;   ///< Elements.
+  std::size_t offset = 0;  ///< Of the first element, in bytes.
+};
+
+}  // namespace detail
+
+/// A NumPy `.npy` file, open for reading whole or in pieces. Its elements come in this machine's
+/// byte order, aligned, and straight from the mapped file unless they have to be rearranged.
+class NpyFile {
+ public:
+  /// Reads the header alone. Throws `FileError`; `FormatError`, also for a file that is shorter or
+  /// longer than its header says; `TypeError` for elements that are no `ElementType`; `LimitError`.
+  explicit NpyFile(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
+  [[nodiscard]] ElementType type() const { return header_.type; }
+  [[nodiscard]] const std::vector<std::int64_t>& shape() const { return header_.shape; }
+
+  /// The number of elements: 1 for the empty shape of a scalar.
+  [[nodiscard]] std::int64_t size() const { return header_.size; }
+
+  /// The order that is stored, and so the fastest to read; `c` where the two are the same.
+  [[nodiscard]] Order order() const { return header_.order; }
+
+  /// The `count` elements from position `first` on, when counted in `order`. They stay valid until
+  /// the next read, which reuses their memory: a pass in pieces needs no more than one piece.
+  /// Throws `ShapeError` for a range outside the array, and `OutOfMemoryError`.
+  const void* read(std::int64_t first, std::int64_t count, Order order = Order::c);
+
+  /// Reads all elements. Throws `TypeError` unless they are of type `T`.
+  template <Element T>
+  std::span<const T> values(Order order = Order::c) {
+    require_type(element_type_of<T>);
+    return {static_cast<const T*>(read(0, size(), order)), static_cast<std::size_t>(size())};
+  }
+
+ private:
+  /// Storage that is aligned for every element type.
+  struct alignas(Kokkos::complex<double>) Block {
+    std::array<char, sizeof(Kokkos::complex<double>)> bytes;
+  };
+
+  void require_type(ElementType wanted) const;
+  std::span<char> allocate(std::size_t bytes);
+
+  InputFile file_;
+  detail::NpyHeader header_;
+  std::vector<Block> buffer_;
+  std::string_view in_use_;
+};
+
+/// Writes an array in host memory, contiguous in `order`, through an `OutputFile`. Throws
+/// `FileError`, `ShapeError` for a negative or overflowing shape, and `LimitError`.
+void write_npy(const std::filesystem::path& path, ElementType type,
+               std::span<const std::int64_t> shape, const void* data, Order order = Order::c);
+
+/// Writes a View of any layout, in memory that `exec` reaches, after the work queued on `exec`.
+/// Fences `exec`. Only a View that is strided, or that the host cannot reach, is copied.
+template <class Exec, class View>
+  requires Kokkos::is_execution_space_v<Exec> && Kokkos::is_view_v<View> &&
+           Element<typename View::value_type>
+void write_npy(const Exec& exec, const std::filesystem::path& path, const View& view) {
+  using Layout = typename View::array_layout;
+  using Memory = typename View::memory_space;
+  static_assert(Kokkos::SpaceAccessibility<Exec, Memory>::accessible,
+                "facet::io::write_npy: the execution space cannot reach the View's memory");
+  constexpr bool is_fortran = std::same_as<Layout, Kokkos::LayoutLeft>;
+  constexpr Order order = is_fortran ? Order::fortran : Order::c;
+  using Packed = std::conditional_t<is_fortran, Kokkos::LayoutLeft, Kokkos::LayoutRight>;
+
+  std::array<std::int64_t, View::rank> shape{};
+  Packed layout;
+  for (std::size_t axis = 0; axis != shape.size(); ++axis) {
+    shape[axis] = static_cast<std::int64_t>(view.extent(axis));
+    layout.dimension[axis] = view.extent(axis);
+  }
+
+  using Value = typename View::non_const_value_type;
+  const Value* data = view.data();
+  Kokkos::View<typename View::non_const_data_type, Packed, Memory> packed;
+  if (!std::same_as<Layout, Packed> || view.span() != view.size()) {
+    packed = decltype(packed)(
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "facet::io::packed"), layout);
+    Kokkos::deep_copy(exec, packed, view);
+    data = packed.data();
+  }
+  Kokkos::View<Value*, Kokkos::HostSpace> host;
+  if constexpr (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
+    host = decltype(host)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "facet::io::host"),
+                          view.size());
+    Kokkos::deep_copy(exec, host, Kokkos::View<const Value*, Memory>(data, view.size()));
+    data = host.data();
+  }
+  exec.fence("facet::io::write_npy");
+  write_npy(path, element_type_of<Value>, shape, data, order);
+}
+
+}  // namespace facet::io

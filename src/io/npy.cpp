@@ -1,0 +1,138 @@
+#include <facet/core/limits.hpp>
+#include <facet/core/message.hpp>
+#include <facet/io/npy.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "npy_header.hpp"
+
+namespace facet::io {
+namespace {
+
+using facet::detail::message;
+
+/// The elements come in the same sequence in C and in Fortran order.
+bool orders_agree(const detail::NpyHeader& header) {
+  return header.size <= 1 ||
+         std::find(header.shape.begin(), header.shape.end(), header.size) != header.shape.end();
+}
+
+/// Fills `piece` with the elements from `first` on, counted in the order that is not the stored
+/// one.
+template <class T>
+void gather(const detail::NpyHeader& header, const char* stored, std::int64_t first,
+            std::span<char> piece) {
+  // The axes, from the one that varies fastest in the piece, which is the slowest in the file.
+  auto extents = header.shape;
+  if (header.order == Order::fortran) std::reverse(extents.begin(), extents.end());
+  std::array<std::int64_t, limits::rank> index{};
+  std::array<std::int64_t, limits::rank> strides{};
+  std::int64_t stride = header.size * std::int64_t{sizeof(T)};
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    stride /= extents[axis];
+    strides[axis] = stride;
+    index[axis] = first % extents[axis];
+    first /= extents[axis];
+    offset += index[axis] * stride;
+  }
+  for (std::size_t filled = 0; filled < piece.size(); filled += sizeof(T)) {
+    std::memcpy(piece.data() + filled, stored + offset, sizeof(T));
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      offset += strides[axis];
+      if (++index[axis] < extents[axis]) break;
+      offset -= std::exchange(index[axis], 0) * strides[axis];
+    }
+  }
+}
+
+/// The two parts of a complex number keep their places.
+template <class T>
+void swap_bytes(std::span<char> piece) {
+  constexpr std::size_t width = sizeof(T) / (facet::detail::is_complex<T> ? 2 : 1);
+  for (std::size_t start = 0; start < piece.size(); start += width) {
+    std::array<char, width> word{};
+    std::memcpy(word.data(), piece.data() + start, width);
+    for (std::size_t byte = 0; byte < width; ++byte) piece[start + byte] = word[width - 1 - byte];
+  }
+}
+
+/// To NumPy any byte but 0 is true, whereas a C++ `bool` must be 0 or 1.
+bool are_valid_bools(std::string_view bytes) {
+  unsigned char bits = 0;
+  for (const char byte : bytes) bits |= static_cast<unsigned char>(byte);
+  return bits <= 1;
+}
+
+}  // namespace
+
+NpyFile::NpyFile(std::filesystem::path path)
+    : file_(std::move(path)), header_(detail::read_npy_header(file_)) {
+  header_.swapped = header_.swapped && size_of(type()) > 1;
+  if (orders_agree(header_)) header_.order = Order::c;
+}
+
+const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
+  if (first < 0 || count < 0 || count > size() - first) {
+    throw ShapeError(message(path().string(), ": cannot read ", count, " elements from position ",
+                             first, " on, since there are ", size()));
+  }
+  const std::size_t width = size_of(type());
+  const auto stored = file_.contents().substr(header_.offset);
+  const auto source = stored.substr(static_cast<std::size_t>(first) * width,
+                                    static_cast<std::size_t>(count) * width);
+  const bool reordered = order != header_.order && !orders_agree(header_);
+  // A reordered piece may touch every page, and the next one would have to map them all again.
+  file_.evict(std::exchange(in_use_, reordered ? std::string_view{} : source));
+
+  const bool is_bool = type() == ElementType::boolean;
+  const bool aligned = reinterpret_cast<std::uintptr_t>(source.data()) % width == 0;
+  if (!reordered && !header_.swapped && aligned && (!is_bool || are_valid_bools(source))) {
+    return source.data();
+  }
+
+  const auto piece = allocate(source.size());
+  if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
+  visit(type(), [&]<class T>(std::type_identity<T>) {
+    if (reordered) gather<T>(header_, stored.data(), first, piece);
+    if (header_.swapped) swap_bytes<T>(piece);
+  });
+  if (is_bool) {
+    for (char& byte : piece) byte = static_cast<char>(byte != 0);
+  }
+  return piece.data();
+}
+
+void NpyFile::require_type(ElementType wanted) const {
+  if (wanted == type()) return;
+  throw TypeError(message(path().string(), " holds ", name(type()), ", not ", name(wanted)));
+}
+
+std::span<char> NpyFile::allocate(std::size_t bytes) {
+  try {
+    buffer_.resize(bytes / sizeof(Block) + 1);
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemoryError(message(path().string(), ": no memory to rearrange ", bytes,
+                                   " bytes; read it in smaller pieces"));
+  }
+  return {reinterpret_cast<char*>(buffer_.data()), bytes};
+}
+
+void write_npy(const std::filesystem::path& path, ElementType type,
+               std::span<const std::int64_t> shape, const void* data, Order order) {
+  detail::check_rank(path, shape.size());
+  const auto bytes = detail::array_bytes(type, shape);
+  if (!bytes) {
+    throw ShapeError(message(path.string(), ": the shape ", detail::shape_text(shape),
+                             " is negative or too large"));
+  }
+  OutputFile file(path);
+  file.write(detail::format_npy_header(type, shape, order));
+  file.write({static_cast<const char*>(data), static_cast<std::size_t>(*bytes)});
+  file.commit();
+}
+
+}  // namespace facet::io
