@@ -92,9 +92,9 @@ inline constexpr auto element_type_of =
     static_cast<ElementType>(detail::position_in<std::remove_cv_t<T>>(ElementTypes{}));
 
 /// Calls `body(std::type_identity<T>{})` with the C++ type that `type` names.
-template <class Body>
-  requires std::invocable<Body&, std::type_identity<double>>
-decltype(auto) visit(ElementType type, Body&& body) {
+// `Type` is deduced and checked first, so that a body meant for another `visit` is not tried.
+template <std::same_as<ElementType> Type, std::invocable<std::type_identity<double>> Body>
+decltype(auto) visit(Type type, Body&& body) {
   return detail::visit_position(ElementTypes{}, static_cast<int>(type), body);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 
 namespace facet {
@@ -37,7 +38,7 @@ struct Float16 {
     const auto per_unit =
         Kokkos::bit_cast<double>(static_cast<std::uint64_t>(1033 - exponent) << 52U);
     // A significand that rounds up to 2048 carries into the exponent, as it should.
-    const auto significand = static_cast<int>(Kokkos::rint(absolute * per_unit));
+    const auto significand = static_cast<int>(std::rint(absolute * per_unit));
     return static_cast<std::uint16_t>(sign | ((exponent + 14) * 1024 + significand));
   }
 };

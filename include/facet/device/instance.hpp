@@ -50,9 +50,9 @@ inline constexpr bool takes_each<Body, TypeList<Spaces...>> =
 /// Calls `body(exec)` with `instance_of(device)` as its own type, and returns the result, whose
 /// type must be the same for all enabled spaces. Work of successive visits runs in order: only on a
 /// GPU other than Kokkos's own does that take a fence.
-template <class Body>
+template <std::same_as<Device> Where, class Body>  // Checked first, as in the other `visit`.
   requires detail::takes_each<Body, ExecutionSpaces>
-auto visit(const Device& device, Body&& body) {
+auto visit(const Where& device, Body&& body) {
   const detail::Visit scope(device);
   return std::visit(body, scope.instance());
 }
