@@ -45,7 +45,7 @@ std::vector<Device> gpu_devices() {
       Kokkos::is_initialized() ? std::optional(Kokkos::device_id()) : std::nullopt;
   std::vector<Device> gpus;
   if (const auto& probe = detail::gpu_probe()) {
-    const char* list = std::getenv("KOKKOS_VISIBLE_DEVICES");  // NOLINT(concurrency-mt-unsafe)
+    const char* list = std::getenv("KOKKOS_VISIBLE_DEVICES");
     gpus = detail::visible_gpus(probe->gpus,
                                 list != nullptr ? std::optional<std::string>(list) : std::nullopt);
   } else {  // With no probe, the one GPU in sight is the one that Kokkos starts on.

@@ -37,7 +37,8 @@ std::optional<int> gpu_for_host_work(const detail::GpuProbe& probe) {
   }
   if (usable.empty()) {
     if (reasons.empty()) {
-      reasons = probe.failure.empty() ? " KOKKOS_VISIBLE_DEVICES names none" : " " + probe.failure;
+      reasons =
+          message(" ", probe.gpus.empty() ? probe.failure : "KOKKOS_VISIBLE_DEVICES names none");
     }
     throw InitializationError(message(
         "Kokkos was built for ", Kokkos::DefaultExecutionSpace::name(),

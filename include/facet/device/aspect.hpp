@@ -51,11 +51,9 @@ namespace detail {
 
 /// One entry of a list of aspects, in which values and names may mix.
 struct AspectEntry {
-  // NOLINTBEGIN(google-explicit-constructor)
   constexpr AspectEntry(Aspect value) : aspect(value) {}
   template <std::convertible_to<std::string_view> Text>
   AspectEntry(const Text& text) : aspect(parse_aspect(text)) {}
-  // NOLINTEND(google-explicit-constructor)
 
   Aspect aspect;
 };
@@ -69,7 +67,6 @@ struct Aspects {
 
   constexpr Aspects() = default;
 
-  // NOLINTBEGIN(google-explicit-constructor)
   template <AspectLike One>
   constexpr Aspects(const One& one) {
     set(detail::AspectEntry(one).aspect);
@@ -84,7 +81,6 @@ struct Aspects {
   constexpr Aspects(const Container& container) {
     for (const auto& one : container) set(detail::AspectEntry(one).aspect);
   }
-  // NOLINTEND(google-explicit-constructor)
 
   /// Adds the aspect, or removes it.
   constexpr void set(Aspect aspect, bool present = true) {
