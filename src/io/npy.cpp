@@ -23,7 +23,7 @@ bool orders_agree(const detail::NpyHeader& header) {
 /// Fills `piece` with the elements from `first` on, counted in the order that is not the stored
 /// one.
 template <class T>
-void gather(const detail::NpyHeader& header, const char* stored, std::int64_t first,
+void gather(const detail::NpyHeader& header, std::string_view stored, std::int64_t first,
             std::span<char> piece) {
   // The axes, from the one that varies fastest in the piece, which is the slowest in the file.
   auto extents = header.shape;
@@ -40,7 +40,7 @@ void gather(const detail::NpyHeader& header, const char* stored, std::int64_t fi
     offset += index[axis] * stride;
   }
   for (std::size_t filled = 0; filled < piece.size(); filled += sizeof(T)) {
-    std::memcpy(piece.data() + filled, stored + offset, sizeof(T));
+    std::memcpy(piece.data() + filled, stored.data() + offset, sizeof(T));
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       offset += strides[axis];
       if (++index[axis] < extents[axis]) break;
@@ -97,7 +97,7 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
   const auto piece = allocate(source.size());
   if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
   visit(type(), [&]<class T>(std::type_identity<T>) {
-    if (reordered) gather<T>(header_, stored.data(), first, piece);
+    if (reordered) gather<T>(header_, stored, first, piece);
     if (header_.swapped) swap_bytes<T>(piece);
   });
   if (is_bool) {
