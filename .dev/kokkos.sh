@@ -54,7 +54,7 @@ mend_kokkos_package() {
   # shellcheck disable=SC2016 # CMake expands the variable
   sed -i 's|"/usr/include|"${_IMPORT_PREFIX}/include|' "$targets.cmake"
   # Debian leaves out the archives that hold no code.
-  grep -ho '/lib/[^"]*\.a' "$targets"-*.cmake | while read -r library; do
+  sed -n 's|.*\(/lib/[^"]*\.a\)".*|\1|p' "$targets"-*.cmake | while read -r library; do
     [[ -e $prefix$library ]] || printf '!<arch>\n' >"$prefix$library"
   done
   local linker kokkos_library

@@ -26,7 +26,7 @@ tidy_cpp() {
   # The largest go first, so that no core is left alone with one at the end.
   stat -c '%s %n' "$@" | sort -rn | cut -d' ' -f2- |
     xargs -d '\n' -n 1 -P "$jobs" clang-tidy-19 -p build/lint --quiet \
-      --extra-arg=-fno-caret-diagnostics
+      --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-deprecated-declarations
 }
 
 # lint [FILE...]: every linter runs, so that one pass shows all faults.

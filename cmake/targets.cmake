@@ -13,6 +13,8 @@ endfunction()
 function(facet_set_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra
                                            $<$<BOOL:${FACET_WARNINGS_AS_ERRORS}>:-Werror>)
+  # Clang 19 reports what libstdc++ 12 itself uses, as in std::stable_sort.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
 # facet_add_component(NAME [SOURCE...]): the library facet_NAME, or Facet::NAME.
