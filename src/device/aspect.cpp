@@ -63,8 +63,7 @@ Aspect parse_aspect(std::string_view text) {
   if (const auto* found = std::ranges::find(names, word); found != names.end()) {
     return static_cast<Aspect>(found - names.begin());
   }
-  Aspects all;
-  all.bits = (1U << aspect_count) - 1;
+  constexpr Aspects all((1U << aspect_count) - 1);
   const bool names_a_device = word.find_first_of(":/") != std::string::npos;
   throw UnknownAspectError(detail::message(
       "unknown aspect '", text, "'; did you mean '", nearest_name(word), "'? The aspects are ",

@@ -67,6 +67,9 @@ struct Aspects {
 
   constexpr Aspects() = default;
 
+  /// nvcc hands a template argument to the host compiler in this form.
+  constexpr explicit Aspects(std::uint32_t mask) : bits(mask) {}
+
   template <AspectLike One>
   constexpr Aspects(const One& one) {
     set(detail::AspectEntry(one).aspect);
