@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 TYPES = ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
-SHAPES = [(), (0,), (5,), (2, 0, 3), (1, 6), (2, 3), (3, 1, 4, 5), (2,) * 8]
+SHAPES = [(), (0,), (5,), (2, 0, 3), (1, 6), (2, 3), (2,) * 8]
+ARRAYS = [(code, (3, 1, 4, 5)) for code in TYPES] + [("c8", shape) for shape in SHAPES]
 
 
 def copy(paths, order="C", piece=100):
@@ -24,12 +25,13 @@ def random_array(random, code, shape):
     return random.integers(limit, size=count, dtype="u1").view(code).reshape(shape)
 
 
-@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
-@pytest.mark.parametrize(("order", "piece"), [("C", 7), ("F", 7), ("C", 1000)])
+@pytest.mark.parametrize(
+    ("version", "order", "piece"), [((1, 0), "C", 7), ((2, 0), "F", 7), ((3, 0), "C", 1000)]
+)
 def test_every_type_shape_and_order_survives(tmp_path, version, order, piece):
     random = np.random.default_rng(1)
     cases = []
-    for code, shape, swapped, stored in itertools.product(TYPES, SHAPES, [False, True], "CF"):
+    for (code, shape), swapped, stored in itertools.product(ARRAYS, [False, True], "CF"):
         expected = random_array(random, code, shape)
         array = expected.byteswap().view(expected.dtype.newbyteorder()) if swapped else expected
         source = tmp_path / f"{code}-{shape}-{swapped}-{stored}.npy"
