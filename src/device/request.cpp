@@ -71,9 +71,8 @@ class Parser {
   [[nodiscard]] std::optional<int> number(std::string_view word) const {
     if (word == "*") return std::nullopt;
     int value = 0;
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
-    if (error != std::errc{} || stop != end || word.front() == '-') {
+    const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (error != std::errc{} || stop != word.data() + word.size() || word.front() == '-') {
       expected(message("a number from 0 to ", std::numeric_limits<int>::max(), " or *"), word);
     }
     return value;
