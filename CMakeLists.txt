@@ -5,6 +5,8 @@ project(
   DESCRIPTION "Device selection, exact histograms and sparse products for Kokkos programs"
   LANGUAGES CXX)
 
+set(CMAKE_CXX_EXTENSIONS OFF)
+
 # A parent project may have its own Kokkos.
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos 4.5 REQUIRED)
@@ -28,7 +30,6 @@ option(FACET_WARNINGS_AS_ERRORS "Make the compiler's warnings errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CACHE{CMAKE_CONFIGURATION_TYPES} AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)

@@ -23,7 +23,7 @@ double by_formula(int bits) {
 }
 
 template <class Exec>
-auto widen_all() {
+Kokkos::View<float*, Kokkos::HostSpace> widen_all() {
   const Kokkos::View<float*, Exec> values("values", 2 * sign_bit);
   Kokkos::parallel_for(
       Kokkos::RangePolicy<Exec>(0, values.size()), KOKKOS_LAMBDA(int bits) {
@@ -33,7 +33,7 @@ auto widen_all() {
 }
 
 template <class Exec>
-auto round_all(const std::vector<double>& inputs) {
+Kokkos::View<int*, Kokkos::HostSpace> round_all(const std::vector<double>& inputs) {
   const auto values = Kokkos::create_mirror_view_and_copy(
       Exec{}, Kokkos::View<const double*, Kokkos::HostSpace>(inputs.data(), inputs.size()));
   const Kokkos::View<int*, Exec> bits("bits", inputs.size());
