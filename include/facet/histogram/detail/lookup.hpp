@@ -1,0 +1,186 @@
+#pragma once
+
+#include <facet/device/backend/intrinsics.hpp>
+#include <facet/histogram/detail/sample.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+// From a sample to its bin, on any back end.
+//
+// A *position* counts the edges that are not above a sample: 0 is below the range, `bins + 1` above
+// it, and `bins + 2` stands for NaN. An *index* has the axis's policy applied: it is below `extent`
+// for a bin, `extent` for a dropped sample and `extent + 1` for NaN.
+//
+// A guess has no branches, and knows when rounding could have put it on the wrong side of an edge.
+// Only then is the sample compared with the edges themselves.
+
+namespace facet::detail {
+
+/// What a guess gives when it is not certain.
+inline constexpr std::uint32_t in_doubt = 0xffffffffU;
+
+/// The tables of all the axes of a histogram, in scratch memory or not.
+struct Tables {
+  const std::uint32_t* buckets = nullptr;
+  const double* edges = nullptr;
+};
+
+/// A straight line, cut off at both ends, with a value of its own for NaN.
+template <class Real>
+struct Line {
+  Real origin, slope, offset;
+  Real least, below;  ///< A result under `least` becomes `below`.
+  Real most;
+  Real nan;              ///< above `most`
+  std::int32_t certain;  ///< A guess from this line is certain if these bits of it are positive.
+
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(Real x) const {
+    Real y = (x - origin) * slope + offset;
+    y = y < least ? below : y;
+    y = y > most ? most : y;
+    return y < nan ? y : nan;
+  }
+};
+
+KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double lower, double step, std::int64_t i) {
+  return rounded_product(static_cast<double>(i), step) + lower;
+}
+
+struct Lookup {
+  Line<float> narrow;  ///< if `takes_float`
+  Line<double> wide;
+  double lower, upper;
+  double step, per_step;  ///< of a uniform axis
+  double beyond;          ///< the next double after `upper`
+  double nudge;           ///< moves whole numbers off whole edges, where they would be in doubt
+  std::uint64_t first_bucket, first_edge;  ///< this axis's part of the `Tables`
+  std::uint32_t bins, extent;
+  std::uint32_t first, below, above;  ///< the indices of the first bin and of what is out of range
+  std::uint32_t base, bucket_bits;    ///< see `bucket_and_fraction`
+  std::uint32_t fraction_bits;        ///< of a guess in fixed point
+  bool include_upper;
+  bool takes_float;  ///< Single precision is enough for a guess.
+  bool tabled;       ///< The guess goes through buckets; otherwise the axis is uniform.
+  bool paired;       ///< The edges are `Exact` pairs, and no doubles.
+  bool complex;
+
+  /// The index of `x` or `in_doubt`. `Tabled` is `tabled`, fixed so that loops have no branch.
+  template <bool Tabled, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(Real x, const Tables& tables) const {
+    std::int32_t fixed = 0;
+    if constexpr (Tabled) {
+      const auto [bucket, fraction] = bucket_and_fraction(x);
+      fixed = static_cast<std::int32_t>((tables.buckets + first_bucket)[bucket] + fraction);
+    } else {
+      fixed = static_cast<std::int32_t>(line<Real>()(x));
+    }
+    const std::uint32_t whole = static_cast<std::uint32_t>(fixed) >> fraction_bits;
+    return (Tabled ? index_of(whole) : whole) | ((fixed & line<Real>().certain) > 0 ? 0 : in_doubt);
+  }
+
+  /// The index of `x`, by comparison with the edges. Not for a `paired` axis.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t decide(double x, const Tables& tables) const {
+    if (x < lower) return below;
+    if (x == upper && include_upper) return index_of(bins);
+    if (!(x < upper)) return x >= upper ? above : extent + 1;
+    if (!tabled) {
+      const auto nearest = static_cast<std::uint32_t>((x - lower) * per_step + 0.5);
+      return first + nearest - (nearest == bins || x < uniform_edge(lower, step, nearest) ? 1 : 0);
+    }
+    // The entries of this bucket and the next bound the search.
+    const std::uint32_t* entry = tables.buckets + first_bucket + bucket_and_fraction(x).bucket;
+    const std::uint32_t from = (Kokkos::max(entry[0] & ~crowded, 1U) - 1) >> fraction_bits;
+    const std::uint32_t to = Kokkos::min((entry[1] & ~crowded) >> fraction_bits, bins);
+    const double* edges = tables.edges + first_edge;
+    return index_of(partition(from, to, [&](std::uint32_t i) { return edges[i] <= x; }));
+  }
+
+  /// A double that has the same index as `x`, which is an integer if `whole`. Not for `paired`.
+  KOKKOS_FORCEINLINE_FUNCTION double key(Exact x, bool whole) const {
+    if (x.major == upper) return x.minor > 0 ? beyond : x.major;
+    return whole ? x.major + nudge : x.major;
+  }
+
+  /// The same for a `paired` axis, whose lookup is that of a uniform axis over positions.
+  KOKKOS_FUNCTION double paired_key(Exact x, bool complex_sample, const Tables& tables) const {
+    if (Kokkos::isnan(x.major)) return x.major;
+    if (Kokkos::isnan(x.minor)) return x.minor;
+    // What remains of a wide real number is no imaginary part: it puts the number after them all.
+    if (complex && !complex_sample && x.minor > 0)
+      x.minor = Kokkos::Experimental::finite_max_v<double>;
+    const double* parts = tables.edges + first_edge;
+    const auto edge = [&](std::uint64_t i) { return Exact{parts[2 * i], parts[2 * i + 1]}; };
+    if (include_upper && x == edge(bins)) return bins + 0.5;
+    return partition(0, bins + 1, [&](std::uint32_t i) { return !(x < edge(i)); }) + 0.5;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double key(Exact x, bool whole, const Tables& tables) const {
+    return paired ? paired_key(x, false, tables) : key(x, whole);
+  }
+
+  /// The index of a key.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t locate(double x, const Tables& tables) const {
+    const std::uint32_t index = tabled ? guess<true>(x, tables) : guess<false>(x, tables);
+    return index == in_doubt ? decide(x, tables) : index;
+  }
+
+  /// Marks the entry of a bucket with several edges, which makes every guess there doubtful.
+  static constexpr std::uint32_t crowded = 0x80000000U;
+
+  struct Place {
+    std::int32_t bucket;
+    std::uint32_t fraction;  ///< even, and of `fraction_bits` bits
+  };
+
+  /// Splits the bits of the line's value as a float. That never decreases as `x` grows, and is
+  /// close to linear or logarithmic as the line's origin is far from the range or near it.
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION Place bucket_and_fraction(Real x) const {
+    const auto bits = Kokkos::bit_cast<std::uint32_t>(static_cast<float>(line<Real>()(x))) - base;
+    return {static_cast<std::int32_t>(bits >> bucket_bits),
+            (bits << (32 - bucket_bits) >> 1U >> (31 - fraction_bits)) & ~1U};
+  }
+
+ private:
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION const Line<Real>& line() const {
+    if constexpr (std::same_as<Real, float>) {
+      return narrow;
+    } else {
+      return wide;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t index_of(std::uint32_t position) const {
+    std::uint32_t index = position + (first - 1);
+    index = position == 0 ? below : index;
+    index = position == bins + 1 ? above : index;
+    return position == bins + 2 ? extent + 1 : index;
+  }
+
+  /// The first number in [from, to) that does not pass, or `to`.
+  template <class Test>
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t partition(std::uint32_t from, std::uint32_t to,
+                                                             const Test& passes) {
+    while (from < to) {
+      const std::uint32_t middle = from + (to - from) / 2;
+      const bool passed = passes(middle);
+      from = passed ? middle + 1 : from;
+      to = passed ? to : middle;
+    }
+    return from;
+  }
+};
+
+/// Adds one axis to a flat cell among `cells`. As for an index, the two numbers after the last cell
+/// mean dropped and NaN, and NaN on any axis wins.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t append_axis(std::uint32_t cell, std::uint32_t cells,
+                                                      std::uint32_t index, std::uint32_t extent) {
+  const auto before = static_cast<std::int32_t>(cell - cells);
+  const auto here = static_cast<std::int32_t>(index - extent);
+  const std::int32_t fault = before > here ? before : here;
+  return fault < 0 ? cell * extent + index : cells * extent + static_cast<std::uint32_t>(fault);
+}
+
+}  // namespace facet::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <facet/histogram/detail/sums.hpp>
+#include <facet/histogram/options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace facet::detail {
+
+/// What a fill needs to know of its execution space.
+struct FillDevice {
+  bool host = true;
+  int concurrency = 1;
+  std::size_t scratch_bytes = 0;  ///< per team
+};
+
+struct FillProblem {
+  Arithmetic arithmetic = Arithmetic::count;
+  std::uint32_t cells = 1;
+  int words_per_cell = 1;
+  std::size_t bucket_bytes = 0, edge_bytes = 0;  ///< of the `Tables`
+  std::int64_t items = 0;
+  std::int64_t samples = 0;  ///< an estimate, if `from_lambda`
+  bool from_lambda = false;
+  std::size_t workspace_limit = 0;
+  Strategy strategy = Strategy::automatic;
+};
+
+/// Every choice that a fill makes.
+struct FillPolicy {
+  Strategy strategy = Strategy::serial;
+  int workers = 1;    ///< host threads, or teams
+  int team_size = 1;  ///< threads in each team
+
+  /// Copies within a worker's copy, which neighbouring samples take turns in. A power of two.
+  std::uint32_t replicas = 1;
+  std::uint32_t word_bytes = 8;  ///< in a copy: counts are narrower there than in the result
+  std::uint32_t copy_cells = 0;  ///< of a thread's replica, with room for `spare_cells`
+  std::uint32_t slots = 0;       ///< words in a team's scratch memory
+
+  /// How much of each table a team holds in scratch memory: all of it or nothing.
+  std::uint32_t bucket_bytes = 0, edge_bytes = 0;
+
+  std::size_t bytes_per_worker = 0;  ///< of work space on the host, or of a team's scratch memory
+
+  [[nodiscard]] bool uses_teams() const {
+    return strategy == Strategy::team_copies || strategy == Strategy::team_cache;
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const {
+    return strategy == Strategy::thread_copies ? workers * bytes_per_worker : 0;
+  }
+};
+
+/// The threads in a team on a GPU.
+inline constexpr int gpu_team_size = 512;
+
+/// The samples of a View that a thread of a team takes at once.
+inline constexpr int tile_size = 8;
+
+/// The bytes at the start of a team's scratch memory that hold its tallies.
+inline constexpr std::uint32_t tally_bytes = 32;
+
+/// How many independent chains of additions a host thread keeps when samples share a cell.
+inline constexpr std::uint32_t host_chains = 8;
+
+/// After the last cell of a thread's copy: dropped, NaN, and stand-ins for a block's hottest cell.
+inline constexpr std::uint32_t spare_cells = 2 + host_chains;
+
+/// A pure function. Throws `ValueError` for a strategy that is asked for and impossible.
+FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem);
+
+/// A bound on the work space of such a fill with no more items, whatever samples they give.
+std::size_t greatest_workspace(const FillDevice& device, const FillProblem& problem);
+
+}  // namespace facet::detail

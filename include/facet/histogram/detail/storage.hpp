@@ -1,0 +1,75 @@
+#pragma once
+
+#include <facet/core/error.hpp>
+#include <facet/device/allocate.hpp>
+#include <facet/histogram/detail/state.hpp>
+#include <facet/histogram/options.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// The typed Views of a histogram. All its planes of cells are stacked along the first index of one
+// View, so that each plane is a subview, which shares the ownership.
+
+namespace facet::detail {
+
+template <class T, int Rank>
+struct Pointers : Pointers<T*, Rank - 1> {};
+
+template <class T>
+struct Pointers<T, 0> : std::type_identity<T> {};
+
+/// Cells in the order of the axes; flat for a `dynamic_rank`.
+template <class T, int Rank, class Memory>
+using Cells = Kokkos::View<typename Pointers<T, Rank == dynamic_rank ? 1 : Rank>::type,
+                           Kokkos::LayoutRight, Memory>;
+
+template <class Sum, int Rank, class Memory>
+using Storage = std::conditional_t<std::same_as<Sum, Reproducible>, Cells<std::int64_t, 1, Memory>,
+                                   Cells<Sum, Rank, Memory>>;
+
+/// The size of a plane along `dimension` of a View of `rank` dimensions, which may be flat.
+std::size_t plane_extent(const State& state, int rank, int dimension, bool with_flow);
+
+/// The indices along `dimension` of the stacked View that belong to a plane. Throws `ShapeError`
+/// if the View is flat and flow bins lie between those asked for.
+std::pair<std::size_t, std::size_t> plane_range(const State& state, int rank, int dimension,
+                                                int plane, bool with_flow);
+
+template <class View, class Exec>
+View allocate_planes(const Exec& exec, const State& state, std::size_t planes, bool with_flow) {
+  constexpr int rank = View::rank();
+  return [&]<int... D>(std::integer_sequence<int, D...>) {
+    return allocate<View>(exec, state.label,
+                          plane_extent(state, rank, D, with_flow) * (D == 0 ? planes : 1)...);
+  }(std::make_integer_sequence<int, rank>{});
+}
+
+template <class View>
+auto plane_of(const View& stack, const State& state, int plane, bool with_flow) {
+  constexpr int rank = View::rank();
+  return [&]<int... D>(std::integer_sequence<int, D...>) {
+    return Kokkos::subview(stack, plane_range(state, rank, D, plane, with_flow)...);
+  }(std::make_integer_sequence<int, rank>{});
+}
+
+/// Describes a View with the histogram's shape, or a flat one, to the compiled kernels. Throws
+/// `ShapeError` for another shape.
+Output describe_output(const State& state, void* data, ElementType type,
+                       std::span<const std::size_t> extents, std::span<const std::size_t> strides);
+
+template <class View>
+Output describe_output(const State& state, const View& view) {
+  std::array<std::size_t, View::rank()> extents{};
+  std::array<std::size_t, View::rank()> strides{};
+  for (std::size_t d = 0; d < View::rank(); ++d) {
+    extents[d] = view.extent(d);
+    strides[d] = view.stride(d);
+  }
+  return describe_output(state, view.data(), element_type_of<typename View::value_type>, extents,
+                         strides);
+}
+
+}  // namespace facet::detail

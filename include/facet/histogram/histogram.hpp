@@ -1,0 +1,251 @@
+#pragma once
+
+#include <facet/core/limits.hpp>
+#include <facet/device/allocate.hpp>
+#include <facet/device/backend/spaces.hpp>
+#include <facet/histogram/axis.hpp>
+#include <facet/histogram/box.hpp>
+#include <facet/histogram/column.hpp>
+#include <facet/histogram/detail/item_fill.hpp>
+#include <facet/histogram/detail/state.hpp>
+#include <facet/histogram/detail/storage.hpp>
+#include <facet/histogram/options.hpp>
+#include <facet/histogram/sink.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace facet {
+
+/// A lambda or functor that takes `Dimensions` indices and a `Sink&`.
+template <class Body, int Dimensions, class Sink>
+concept ItemBody = detail::takes_items<Body, Sink>(std::make_index_sequence<Dimensions>{});
+
+/// Sums per cell over `Rank` axes, in `Memory`, kept from one fill to the next.
+///
+/// Copies share their sums, as Views do; `copy_to` makes new ones. Work is queued on the instance
+/// that is passed, and only those members block that say so or allocate. As for a View, the caller
+/// orders work on one histogram that comes from different instances or threads.
+template <Summable Sum, int Rank, MemorySpace Memory = Kokkos::DefaultExecutionSpace::memory_space>
+  requires(Rank == dynamic_rank || (Rank >= 1 && Rank <= limits::rank))
+class Histogram {
+  static constexpr bool reproducible = std::same_as<Sum, Reproducible>;
+
+ public:
+  using Sink = facet::Sink<Sum, Rank>;
+
+  /// What the sums read as.
+  using Value = std::conditional_t<reproducible, double, Sum>;
+
+  /// An empty histogram. Throws `ShapeError` if there are not `Rank` axes, `LimitError` for too
+  /// many axes, weights or cells, and `OutOfMemoryError`.
+  template <Reaches<Memory> Exec>
+  Histogram(const Exec& exec, std::string label, std::vector<Axis> axes,
+            const HistogramOptions& options = {})
+      : state_(std::make_shared<detail::State>(std::move(label), std::move(axes), options,
+                                               detail::sum_type<Sum>(), Rank)),
+        sums_(detail::allocate_planes<Storage>(
+            exec, *state_, state_->sums.words_per_cell() / state_->sums.parts, true)),
+        support_(detail::allocate<Support>(exec, "tallies and tables", state_->support_words())) {
+    state_->attach(exec, sums_.data(), support_.data());
+  }
+
+  /// A new, empty histogram with the same label, axes and options.
+  template <Reaches<Memory> Exec>
+  [[nodiscard]] Histogram empty_like(const Exec& exec) const {
+    return {exec, label(), axes(), options()};
+  }
+
+  /// A new histogram in `Target` with these contents. `exec` reaches one of the two spaces.
+  template <MemorySpace Target, ExecutionSpace Exec>
+    requires Reaches<Exec, Memory> || Reaches<Exec, Target>
+  [[nodiscard]] Histogram<Sum, Rank, Target> copy_to(const Exec& exec) const {
+    auto copy = [&]() -> Histogram<Sum, Rank, Target> {
+      if constexpr (Reaches<Exec, Target>) {
+        return {exec, label(), axes(), options()};
+      } else {
+        const typename Target::execution_space owner;
+        Histogram<Sum, Rank, Target> empty(owner, label(), axes(), options());
+        owner.fence("facet::copy");
+        return empty;
+      }
+    }();
+    const std::pair<int, int> tallies{0, detail::tally_count};
+    Kokkos::deep_copy(exec, copy.sums_, sums_);
+    Kokkos::deep_copy(exec, Kokkos::subview(copy.support_, tallies),
+                      Kokkos::subview(support_, tallies));
+    return copy;
+  }
+
+  /// A copy on the host that is ready to read. It blocks, and throws as `tallies` does.
+  template <Reaches<Memory> Exec>
+  [[nodiscard]] Histogram<Sum, Rank, Kokkos::HostSpace> to_host(const Exec& exec) const {
+    auto copy = copy_to<Kokkos::HostSpace>(exec);
+    (void)tallies(exec);
+    return copy;
+  }
+
+  [[nodiscard]] const std::string& label() const { return state_->label; }
+  [[nodiscard]] int rank() const { return static_cast<int>(axes().size()); }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return state_->axes; }
+  [[nodiscard]] const HistogramOptions& options() const { return state_->options; }
+
+  /// Throws `ValueError` if there is no such axis.
+  [[nodiscard]] Axis axis(int i = 0) const { return detail::select_axes(*state_, {&i, 1})[0]; }
+
+  /// Adds the samples in some columns: one per axis, and then one per weight or none. They must
+  /// stay alive until the work is done. Throws `ShapeError` for other numbers of columns or lengths
+  /// that differ, `TypeError` for a type that the sums or an axis cannot take, and `OverlapError`.
+  template <Reaches<Memory> Exec, ColumnsOn<Exec>... Columns>
+  void fill(const Exec& exec, const Columns&... columns) const {
+    detail::fill_columns(exec, *state_, detail::ColumnList(columns...).span());
+  }
+
+  /// Calls `body(i, sink)` exactly once for each i in [0, items), in parallel.
+  ///
+  /// A kernel cannot throw, so if `body` adds a sample with the wrong number of weights or
+  /// coordinates, then `tallies` and all that reads the histogram back throw until `reset`.
+  template <Reaches<Memory> Exec, ItemBody<1, Sink> Body>
+  void fill(const Exec& exec, std::int64_t items, const Body& body) const {
+    fill(exec, Box<1>{{0}, {items}}, body);
+  }
+
+  /// Calls `body(i, j, ..., sink)` exactly once for each index in `box`, in parallel.
+  template <Reaches<Memory> Exec, int Dimensions, ItemBody<Dimensions, Sink> Body>
+  void fill(const Exec& exec, const Box<Dimensions>& box, const Body& body) const {
+    detail::ItemSource<Sum, Rank, Dimensions, Body>::fill(exec, *state_, box, body);
+  }
+
+  /// Allocates now all that fills of up to `items` items on `exec` will need. Otherwise a fill
+  /// does so when it first has that many. Fills on a GPU need nothing.
+  template <Reaches<Memory> Exec>
+  void reserve(const Exec& exec, std::int64_t items) const {
+    detail::reserve(exec, *state_, items);
+  }
+
+  /// Sets the sums and tallies to zero.
+  template <Reaches<Memory> Exec>
+  void reset(const Exec& exec) const {
+    detail::reset(exec, *state_);
+  }
+
+  /// Adds the sums and tallies of `other`. Throws `AxisError` unless the axes are equal, and
+  /// `ShapeError` unless the weights and squares are the same.
+  template <Reaches<Memory> Exec, int OtherRank, class OtherMemory>
+    requires Reaches<Exec, OtherMemory>
+  void merge(const Exec& exec, const Histogram<Sum, OtherRank, OtherMemory>& other) const {
+    detail::merge(exec, *state_, *other.state_);
+  }
+
+  /// A new histogram over the axes `kept`, in that order: `project(exec, {2, 0})`. It sums over the
+  /// others, their flow bins included. Throws `ValueError` for a missing or repeated axis.
+  template <Reaches<Memory> Exec, int Kept>
+  [[nodiscard]] Histogram<Sum, Kept, Memory> project(const Exec& exec,
+                                                     const int (&kept)[Kept]) const {
+    return regrouped<Kept>(exec, detail::select_axes(*state_, kept), kept);
+  }
+
+  template <Reaches<Memory> Exec>
+  [[nodiscard]] Histogram<Sum, dynamic_rank, Memory> project(const Exec& exec,
+                                                             const std::vector<int>& kept) const {
+    return regrouped<dynamic_rank>(exec, detail::select_axes(*state_, kept), kept);
+  }
+
+  /// A new histogram in which each bin of axis `along` joins `factor` of these.
+  template <Reaches<Memory> Exec>
+  [[nodiscard]] Histogram rebin(const Exec& exec, int along, std::int64_t factor) const {
+    const Axis coarse = axis(along).coarsened(factor);
+    std::vector<Axis> changed = axes();
+    changed[static_cast<std::size_t>(along)] = coarse;
+    std::vector<int> all(changed.size());
+    std::iota(all.begin(), all.end(), 0);
+    return regrouped<Rank>(exec, std::move(changed), all);
+  }
+
+  /// A View of the sums of weight `k`, indexed in the order of the axes, without flow bins. It is
+  /// contiguous unless there are several axes and flow bins. For a `dynamic_rank` it is flat, with
+  /// the last axis fastest, and in that one case `ShapeError` points to `values_as`.
+  [[nodiscard]] auto values(int k = 0) const
+    requires(!reproducible)
+  {
+    return detail::plane_of(sums_, *state_, state_->plane(k, false), false);
+  }
+
+  /// As `values`, with underflow first and overflow last on each axis that has them.
+  [[nodiscard]] auto values_with_flow(int k = 0) const
+    requires(!reproducible)
+  {
+    return detail::plane_of(sums_, *state_, state_->plane(k, false), true);
+  }
+
+  /// As `values`, for the sums of squares. Throws `ValueError` unless the options ask for them.
+  [[nodiscard]] auto squares(int k = 0) const
+    requires(!reproducible)
+  {
+    return detail::plane_of(sums_, *state_, state_->plane(k, true), false);
+  }
+
+  [[nodiscard]] auto squares_with_flow(int k = 0) const
+    requires(!reproducible)
+  {
+    return detail::plane_of(sums_, *state_, state_->plane(k, true), true);
+  }
+
+  /// A new, contiguous View of the sums of weight `k` without flow bins, each converted once.
+  template <ResultOf<Value> Result, Reaches<Memory> Exec>
+  [[nodiscard]] auto values_as(const Exec& exec, int k = 0) const {
+    const int plane = state_->plane(k, false);
+    auto result =
+        detail::allocate_planes<detail::Cells<Result, Rank, Memory>>(exec, *state_, 1, false);
+    detail::export_plane(exec, *state_, plane, detail::describe_output(*state_, result), false);
+    return result;
+  }
+
+  /// A new histogram with each reproducible sum rounded to the nearest double.
+  template <Reaches<Memory> Exec>
+    requires reproducible
+  [[nodiscard]] Histogram<double, Rank, Memory> rounded(const Exec& exec) const {
+    Histogram<double, Rank, Memory> result(exec, label(), axes(), options());
+    detail::merge(exec, *result.state_, *state_);
+    return result;
+  }
+
+  /// How many samples were dropped, and how many were NaN. It blocks. Throws `ShapeError` if a
+  /// `Sink` was given a malformed sample.
+  template <Reaches<Memory> Exec>
+  [[nodiscard]] Tallies tallies(const Exec& exec) const {
+    return detail::read_tallies(exec, *state_);
+  }
+
+  /// For Facet's other components.
+  [[nodiscard]] detail::State& impl_state() const { return *state_; }
+
+ private:
+  template <Summable, int OtherRank, MemorySpace>
+    requires(OtherRank == dynamic_rank || (OtherRank >= 1 && OtherRank <= limits::rank))
+  friend class Histogram;
+
+  using Storage = detail::Storage<Sum, Rank, Memory>;
+  using Support = detail::Cells<std::int64_t, 1, Memory>;
+
+  template <int NewRank, class Exec>
+  Histogram<Sum, NewRank, Memory> regrouped(const Exec& exec, std::vector<Axis> new_axes,
+                                            std::span<const int> kept) const {
+    Histogram<Sum, NewRank, Memory> result(exec, label(), std::move(new_axes), options());
+    detail::regroup(exec, *result.state_, *state_, kept);
+    return result;
+  }
+
+  std::shared_ptr<detail::State> state_;
+  Storage sums_;
+  Support support_;
+};
+
+}  // namespace facet

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <facet/core/limits.hpp>
+#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/state.hpp>
+#include <facet/histogram/detail/team_fill.hpp>
+#include <facet/histogram/options.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
+#include <utility>
+
+namespace facet {
+
+namespace detail {
+
+template <int Rank>
+inline constexpr int axis_capacity = Rank == dynamic_rank ? limits::rank : Rank;
+
+template <int Rank>
+constexpr bool fits_rank(std::size_t count) {
+  return Rank == dynamic_rank ? count >= 1 && count <= limits::rank : count == Rank;
+}
+
+template <class Sum, int Rank, int Dimensions, class Body>
+class ItemSource;
+
+}  // namespace detail
+
+/// A weight that a `Sum` can take without losing its fraction or its imaginary part.
+template <class T, class Sum>
+concept WeightOf = Sample<T> && (std::integral<T> || !std::integral<Sum>) &&
+                   (RealSample<T> || detail::is_complex<Sum>);
+
+/// The coordinates of one sample, each of its own type and none rounded: `{x, y}`.
+template <int Rank>
+class Point {
+ public:
+  template <RealSample... Coordinates>
+    requires(detail::fits_rank<Rank>(sizeof...(Coordinates)))
+  KOKKOS_FORCEINLINE_FUNCTION Point(Coordinates... coordinates)
+      : exact_{detail::to_exact(coordinates)...},
+        whole_{std::integral<Coordinates>...},
+        size_(sizeof...(Coordinates)) {}
+
+  /// The first `size` elements of an array, for a rank that is known only at run time.
+  template <RealSample Coordinate>
+  KOKKOS_FORCEINLINE_FUNCTION Point(const Coordinate* coordinates, int size) : size_(size) {
+    FACET_UNROLL
+    for (int i = 0; i < capacity; ++i) {
+      if (i < size) exact_[i] = detail::to_exact(coordinates[i]);
+      whole_[i] = std::integral<Coordinate>;
+    }
+  }
+
+ private:
+  template <Summable, int>
+  friend class Sink;
+
+  static constexpr int capacity = detail::axis_capacity<Rank>;
+
+  detail::Exact exact_[capacity];
+  bool whole_[capacity];
+  int size_;
+};
+
+/// Takes the samples that a lambda gives to `Histogram::fill`. It is valid during that call alone.
+template <Summable Sum, int Rank>
+class Sink {
+  static constexpr auto arithmetic = detail::arithmetic_of(detail::sum_type<Sum>());
+  static constexpr int parts = detail::is_complex<Sum> ? 2 : 1;
+  static constexpr int capacity = detail::axis_capacity<Rank>;
+  using Weight = detail::Weight<arithmetic>;
+  using Thread = detail::TeamThread<arithmetic, Kokkos::DefaultExecutionSpace>;
+
+ public:
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  ~Sink() = default;
+
+  /// Adds a sample with all the histogram's weights, or with none, which makes each 1. A sample
+  /// with another number of weights or coordinates is left out; see `Histogram::fill`.
+  template <WeightOf<Sum>... Weights>
+    requires(sizeof...(Weights) <= limits::weights)
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Point<Rank>& point, Weights... weights) {
+    constexpr int given = sizeof...(Weights);
+    if (point.size_ != rank() || (given != 0 && given != layout_.weights)) {
+      ++malformed_;
+      return;
+    }
+    Weight lanes[given == 0 ? parts : given * parts] = {1};
+    if constexpr (given != 0) {
+      Weight* lane = lanes;
+      (unpack(weights, lane), ...);
+    }
+    KOKKOS_IF_ON_HOST((buffer<given>(point, lanes);))
+    KOKKOS_IF_ON_DEVICE((accumulate<given>(point, lanes);))
+  }
+
+ private:
+  template <class, int, int, class>
+  friend class detail::ItemSource;
+
+  KOKKOS_FUNCTION Sink(const detail::Lookup* lookups, int rank, const detail::Tables& tables,
+                       const detail::Sums& layout)
+      : lookups_(lookups), rank_(rank), tables_(tables), layout_(layout) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return Rank == dynamic_rank ? rank_ : Rank; }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void unpack(T weight, Weight*& lane) {
+    if constexpr (detail::is_complex<T>) {
+      lane[0] = weight.real();
+      lane[1] = weight.imag();
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      lane[0] = static_cast<Weight>(weight);
+    } else {
+      lane[0] = static_cast<float>(weight);
+    }
+    lane += parts;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double key(const Point<Rank>& point, int axis) const {
+    return lookups_[axis].key(point.exact_[axis], point.whole_[axis], tables_);
+  }
+
+  // On the host, samples wait in a block, so that they take the vectorised path of Views.
+  template <int Given>
+  KOKKOS_FORCEINLINE_FUNCTION void buffer(const Point<Rank>& point, const Weight* lanes) {
+    for (int axis = 0; axis < capacity && axis < rank(); ++axis) {
+      buffer_->keys[axis][buffered_] = key(point, axis);
+    }
+    for (int lane = 0; lane < (Given == 0 ? layout_.weights : Given) * parts; ++lane) {
+      buffer_->lanes<Weight>()[lane][buffered_] = lanes[Given == 0 ? lane % parts : lane];
+    }
+    if (++buffered_ == detail::block_size) {
+      buffer_->drain(buffered_);
+      buffered_ = 0;
+    }
+  }
+
+  template <int Given>
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Point<Rank>& point, const Weight* lanes) {
+    std::uint32_t cell = lookups_[0].locate(key(point, 0), tables_);
+    std::uint32_t cells = lookups_[0].extent;
+    FACET_UNROLL
+    for (int axis = 1; axis < capacity; ++axis) {
+      if (axis >= rank()) break;
+      const detail::Lookup& lookup = lookups_[axis];
+      cell =
+          detail::append_axis(cell, cells, lookup.locate(key(point, axis), tables_), lookup.extent);
+      cells *= lookup.extent;
+    }
+    if (cell >= cells) {
+      thread_->tally(cell - cells);
+    } else if constexpr (Given == 0) {
+      for (int k = 0; k < layout_.weights; ++k) add_to_lane(0, k * parts, cell, 1);
+    } else {
+      FACET_UNROLL
+      for (int lane = 0; lane < Given * parts; ++lane) add_to_lane(lane, lane, cell, lanes[lane]);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(int holder, int lane, std::uint32_t cell,
+                                               Weight weight) {
+    thread_->accumulator.add(held_[2 * holder], lane, cell, weight);
+    if (!layout_.squares) return;
+    thread_->accumulator.add(held_[2 * holder + 1], layout_.weight_lanes() + lane, cell,
+                             detail::square(weight));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void release() {
+    FACET_UNROLL
+    for (int i = 0; i < holders; ++i) thread_->accumulator.release(held_[i]);
+    thread_->tallies[detail::malformed_tally] = malformed_;
+  }
+
+  // Each is indexed by a constant, so those that no `add` uses cost nothing.
+  static constexpr int holders = 2 * parts * limits::weights;
+
+  const detail::Lookup* lookups_;
+  int rank_;
+  detail::Tables tables_;
+  const detail::Sums& layout_;
+  std::int64_t malformed_ = 0;
+
+  detail::SampleBuffer* buffer_ = nullptr;  // on the host
+  int buffered_ = 0;
+
+  Thread* thread_ = nullptr;  // on a GPU
+  detail::Held<arithmetic> held_[holders];
+};
+
+}  // namespace facet

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <facet/core/limits.hpp>
+#include <facet/histogram/detail/lookup.hpp>
+#include <facet/histogram/detail/sample.hpp>
+#include <facet/histogram/detail/sums.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+// Reading columns whose type is known at run time, on any back end.
+
+namespace facet::detail {
+
+struct BrainFloat16 {
+  std::uint16_t bits;
+
+  KOKKOS_FUNCTION operator float() const {
+    return Kokkos::bit_cast<float>(std::uint32_t{bits} << 16U);
+  }
+};
+
+/// The checked arguments of a fill: a column for each axis and for each lane of the weights.
+template <int Axes = limits::rank, int Lanes = 2 * limits::weights>
+struct FillColumns {
+  RawColumn keys[Axes];
+  RawColumn lanes[Lanes];
+};
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool holds(const RawColumn& column) {
+  return static_cast<int>(column.type) == static_cast<int>(element_type_of<T>);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION bool is_complex_column(const RawColumn& column) {
+  return holds<Kokkos::complex<float>>(column) || holds<Kokkos::complex<double>>(column);
+}
+
+std::size_t element_size(const RawColumn& column);
+bool is_integer_column(const RawColumn& column);
+
+/// Whether a column has an element among `size` bytes from `begin`, or surrounds them.
+bool overlaps(const RawColumn& column, const void* begin, std::size_t size);
+
+template <class Body, class... Types>
+KOKKOS_FORCEINLINE_FUNCTION bool visit_real_in(TypeList<Types...> /*list*/, const RawColumn& column,
+                                               const Body& body) {
+  const auto visit_one = [&](auto* data) {
+    using T = std::remove_cvref_t<decltype(*data)>;
+    if constexpr (!is_complex<T>) {
+      if (holds<T>(column)) return body(data), true;
+    }
+    return false;
+  };
+  return (visit_one(static_cast<const Types*>(column.data)) || ...);
+}
+
+/// Calls `body` with a typed pointer to a column that is not complex.
+template <class Body>
+KOKKOS_FORCEINLINE_FUNCTION void visit_real(const RawColumn& column, const Body& body) {
+  if (visit_real_in(ElementTypes{}, column, body)) return;
+  if (column.type == SampleType::bfloat16) body(static_cast<const BrainFloat16*>(column.data));
+  KOKKOS_IF_ON_HOST((if (column.type == SampleType::long_double) {
+    body(static_cast<const long double*>(column.data));
+  }))
+}
+
+/// A sample as a type that has arithmetic.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto promote(T x) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return x;
+  } else {
+    return static_cast<float>(x);
+  }
+}
+
+/// The key of a real sample on an axis that is not `paired`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double key_of(const Lookup& lookup, T x) {
+  return lookup.key(to_exact(promote(x)), std::integral<T>);
+}
+
+/// Sample `i` of a column of any type.
+KOKKOS_INLINE_FUNCTION Exact exact_at(const RawColumn& column, std::int64_t i) {
+  const std::int64_t at = i * column.stride;
+  const auto parts = [&](const auto* data) { return Exact{data[2 * at], data[2 * at + 1]}; };
+  if (holds<Kokkos::complex<float>>(column)) return parts(static_cast<const float*>(column.data));
+  if (holds<Kokkos::complex<double>>(column)) return parts(static_cast<const double*>(column.data));
+  Exact x;
+  visit_real(column, [&](const auto* data) { x = to_exact(promote(data[at])); });
+  return x;
+}
+
+}  // namespace facet::detail

@@ -1,0 +1,170 @@
+#include <facet/device/allocate.hpp>
+#include <facet/histogram/detail/sample_buffer.hpp>
+
+#include "fill.hpp"
+#include "host_worker.hpp"
+#include "launch.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace facet::detail {
+namespace {
+
+const std::string& fill_label() {
+  static const std::string label = "facet::fill";
+  return label;
+}
+
+void grow_workspace(const Instance& exec, State& state, std::size_t bytes) {
+  if (bytes <= state.workspace_bytes) return;
+  using Workspace = Kokkos::View<std::byte*, Kokkos::HostSpace>;
+  state.workspace_bytes = 0;
+  state.workspace.reset();
+  const auto view = std::make_shared<Workspace>(std::visit(
+      [&](const auto& space) { return allocate<Workspace>(space, "work space", bytes); }, exec));
+  state.workspace = {view, view->data()};
+  state.workspace_bytes = bytes;
+}
+
+/// Makes room for any fill of this kind, so that no later one allocates. Pages that a fill does
+/// not use are never touched, and cost nothing.
+void reserve_for(const Instance& exec, State& state, const FillProblem& problem) {
+  grow_workspace(exec, state, greatest_workspace(fill_device(exec), problem));
+}
+
+/// Adds the cells of `share` from each worker's copy to the result, always in the same order.
+template <Arithmetic A, class Local>
+void merge_copies(const State& state, const FillPolicy& policy, Share share) {
+  const Sums& sums = state.sums;
+  const std::int64_t parts = sums.parts;
+  const std::int64_t length = (share.end - share.begin) * parts;
+  for (std::int64_t plane = 0; plane < sums.words_per_cell() / parts; ++plane) {
+    Word<A>* to = static_cast<Word<A>*>(sums.words) + (plane * sums.cells + share.begin) * parts;
+    const auto add = [=](std::uint64_t word, std::int64_t value) {
+      if constexpr (A == Arithmetic::exact) return add_digit(to[word], value);
+    };
+    for (int worker = 0; worker < policy.workers; ++worker) {
+      const Sums copy = copy_of(state, policy, worker);
+      const Local* from =
+          static_cast<Local*>(copy.words) + (plane * copy.cells + share.begin) * parts;
+      for (std::uint32_t replica = 0; replica < policy.replicas; ++replica) {
+        const Local* part = from + replica * copy.size();
+        if constexpr (A == Arithmetic::exact) {
+          if (std::all_of(part, part + length, [](Local digit) { return digit == 0; })) continue;
+          for (std::int64_t i = 0; i < length; ++i)
+            add_with_carries(add, i, sums.cells, {part[i], 0});
+        } else {
+          FACET_SIMD()
+          for (std::int64_t i = 0; i < length; ++i) {
+            to[i] = wrapping_sum(to[i], static_cast<Word<A>>(part[i]));
+          }
+        }
+      }
+    }
+  }
+}
+
+void merge_copies(const Instance& exec, const State& state, const FillPolicy& policy,
+                  Arithmetic arithmetic) {
+  if (policy.strategy != Strategy::thread_copies) return;
+  auto* merge = merge_copies<Arithmetic::count, std::uint8_t>;
+  visit_arithmetic(arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
+    using Local = typename Accumulator<A, Kokkos::DefaultHostExecutionSpace>::Local;
+    if (policy.word_bytes == sizeof(Local)) merge = merge_copies<A, Local>;
+  });
+  const auto words = static_cast<std::int64_t>(policy.workspace_bytes() / policy.word_bytes);
+  const int workers = workers_for(exec, words / 2);
+  static const std::string label = "facet::merge copies";
+  for_each_worker(exec, label, workers, [&](int worker) {
+    constexpr std::int64_t piece = 2048;  // The result's piece stays in cache for all the copies.
+    const Share share = share_of(state.sums.cells, 16, worker, workers);
+    for (std::int64_t begin = share.begin; begin < share.end; begin += piece) {
+      merge(state, policy, {begin, std::min(begin + piece, share.end)});
+    }
+  });
+}
+
+/// Gives `use` a buffer that drains into the histogram through one worker.
+template <class Use>
+void with_buffer(const State& state, const FillPolicy& policy, int index, const Use& use) {
+  HostWorker worker(state, policy, state.sums.arithmetic, index);
+  SampleBuffer buffer;
+  buffer.worker = &worker;
+  buffer.samples = 0;
+  buffer.malformed = 0;
+  use(buffer);
+  if (buffer.malformed == 0) return;
+  Kokkos::atomic_add(state.sums.tallies + malformed_tally, buffer.malformed);
+}
+
+/// Runs the first items on the calling thread, for about as long as waking the others would take.
+/// That finishes a small fill, and shows how many samples an item has. Returns the items done.
+std::int64_t probe_items(const Instance& exec, const State& state, FillProblem& problem,
+                         const ItemRunner& run) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::microseconds(10);
+  std::int64_t done = 0;
+  for_each_worker(exec, fill_label(), 1, [&](int /*worker*/) {
+    with_buffer(state, FillPolicy{}, 0, [&](SampleBuffer& buffer) {
+      do {
+        const std::int64_t end = std::min(std::max<std::int64_t>(6 * done, 1), problem.items);
+        run(buffer, std::exchange(done, end), end);
+      } while (done < problem.items && Clock::now() < deadline);
+      problem.items -= done;
+      problem.samples = std::max<std::int64_t>(buffer.samples / done, 1) * problem.items;
+    });
+  });
+  return done;
+}
+
+}  // namespace
+
+void fill_on_host(const Instance& exec, State& state, const FillProblem& problem,
+                  const FillPolicy& policy, const FillColumns<>& columns) {
+  if (policy.strategy != Strategy::serial) reserve_for(exec, state, problem);
+  // The 32-bit counters of a copy are merged before they can overflow.
+  const std::int64_t round = (std::int64_t{1} << 31) * policy.workers;
+  for (std::int64_t done = 0; done < problem.items; done += round) {
+    const std::int64_t items = std::min(round, problem.items - done);
+    for_each_worker(exec, fill_label(), policy.workers, [&](int index) {
+      const Share share = share_of(items, block_size, index, policy.workers);
+      HostWorker worker(state, policy, problem.arithmetic, index);
+      worker.add(columns, {done + share.begin, done + share.end});
+    });
+    merge_copies(exec, state, policy, problem.arithmetic);
+  }
+}
+
+void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
+                        const ItemRunner& run) {
+  FillProblem problem = state.problem(items);
+  problem.from_lambda = true;
+  reserve_for(exec, state, problem);
+  const FillDevice device = fill_device(exec);
+  const bool few =
+      items < 16384 || choose_policy(device, problem).strategy != Strategy::thread_copies;
+  const std::int64_t done =
+      few && problem.strategy == Strategy::automatic ? probe_items(exec, state, problem, run) : 0;
+  if (done == items) return;
+
+  const FillPolicy policy = choose_policy(device, problem);
+  for_each_worker(exec, fill_label(), policy.workers, [&](int index) {
+    const Share share = share_of(problem.items, 1, index, policy.workers);
+    with_buffer(state, policy, index,
+                [&](SampleBuffer& buffer) { run(buffer, done + share.begin, done + share.end); });
+  });
+  merge_copies(exec, state, policy, problem.arithmetic);
+}
+
+void reserve(const Instance& exec, State& state, std::int64_t items) {
+  if (!is_host(exec) || items <= 0) return;
+  FillProblem problem = state.problem(items);
+  problem.from_lambda = true;
+  reserve_for(exec, state, problem);
+  if (problem.arithmetic != Arithmetic::integer) return;
+  problem.arithmetic = Arithmetic::count;
+  reserve_for(exec, state, problem);
+}
+
+}  // namespace facet::detail

@@ -1,0 +1,163 @@
+#include "host_locate.hpp"
+
+#include "columns.hpp"
+
+#include <algorithm>
+
+namespace facet::detail {
+namespace {
+
+/// The guesses are searched for doubts in groups of this many.
+constexpr int group = 32;
+
+template <bool Tabled, class Real>
+Spread guess_all(const Lookup& shared, Tables tables, const Real* keys, int count,
+                 std::uint32_t* indices) {
+  const Lookup lookup = shared;  // No store can change a copy, so its fields stay in registers.
+  std::uint32_t least = in_doubt;
+  std::uint32_t greatest = 0;
+  FACET_SIMD(reduction(min : least) reduction(max : greatest))
+  for (int i = 0; i < count; ++i) {
+    const std::uint32_t index = lookup.guess<Tabled>(keys[i], tables);
+    indices[i] = index;
+    least = index < least ? index : least;
+    greatest = index > greatest ? index : greatest;
+  }
+  return {least, greatest};
+}
+
+template <class Real>
+Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
+                    std::uint32_t* indices) {
+  Spread spread = lookup.tabled ? guess_all<true>(lookup, tables, keys, count, indices)
+                                : guess_all<false>(lookup, tables, keys, count, indices);
+  if (spread.greatest != in_doubt) return spread;
+
+  std::fill(indices + count, indices + (count + group - 1) / group * group, 0);
+  for (int first = 0; first < count; first += group) {
+    constexpr auto bits = [] {
+      std::array<std::uint32_t, group> each{};
+      for (std::size_t i = 0; i < group; ++i) each[i] = 1U << i;
+      return each;
+    }();
+    std::uint32_t doubts = 0;
+    FACET_SIMD(reduction(| : doubts))
+    for (int i = 0; i < group; ++i) doubts |= indices[first + i] == in_doubt ? bits[i] : 0;
+    for (; doubts != 0; doubts &= doubts - 1) {
+      const int i = first + std::countr_zero(doubts);
+      indices[i] = lookup.decide(keys[i], tables);
+    }
+  }
+  std::uint32_t least = in_doubt;
+  std::uint32_t greatest = 0;
+  FACET_SIMD(reduction(min : least) reduction(max : greatest))
+  for (int i = 0; i < count; ++i) {
+    least = std::min(least, +indices[i]);
+    greatest = std::max(greatest, +indices[i]);
+  }
+  return {least, greatest};
+}
+
+/// Most CPUs convert 64-bit integers one at a time, but most such samples fit in 32 bits.
+template <class T>
+bool fit_32_bits(const T* data, int count) {
+  constexpr std::uint64_t shift = std::is_signed_v<T> ? std::uint64_t{1} << 31U : 0;
+  std::uint64_t bits = 0;
+  FACET_SIMD(reduction(| : bits))
+  for (int i = 0; i < count; ++i) bits |= static_cast<std::uint64_t>(data[i]) + shift;
+  return bits >> (std::is_signed_v<T> ? 32U : 31U) == 0;
+}
+
+template <class T>
+Spread locate_typed(const Lookup& shared, const Tables& tables, const T* data, std::int64_t stride,
+                    int count, std::uint32_t* indices) {
+  if constexpr (std::same_as<decltype(promote(*data)), float>) {
+    if (shared.takes_float) {
+      if constexpr (std::same_as<T, float>) {
+        if (stride == 1) return locate_reals(shared, tables, data, count, indices);
+      }
+      alignas(64) float keys[block_size];
+      convert_all(data, stride, count, keys, [](T x) -> float { return x; });
+      return locate_reals(shared, tables, keys, count, indices);
+    }
+  } else if constexpr (std::same_as<T, double>) {
+    if (stride == 1) return locate_reals(shared, tables, data, count, indices);
+  }
+  const Lookup lookup = shared;
+  alignas(64) double keys[block_size];
+  if constexpr (std::integral<T> && sizeof(T) == 8) {
+    if (stride == 1 && fit_32_bits(data, count)) {
+      convert_all(data, 1, count, keys,
+                  [&](T x) { return key_of(lookup, static_cast<std::int32_t>(x)); });
+      return locate_reals(shared, tables, keys, count, indices);
+    }
+  }
+  convert_all(data, stride, count, keys, [&](T x) { return key_of(lookup, x); });
+  return locate_reals(shared, tables, keys, count, indices);
+}
+
+Spread locate_axis(const Lookup& lookup, const Tables& tables, const RawColumn& column,
+                   std::int64_t begin, int count, std::uint32_t* indices) {
+  if (lookup.paired) {
+    alignas(64) double keys[block_size];
+    for (int i = 0; i < count; ++i) {
+      keys[i] = lookup.paired_key(exact_at(column, begin + i), is_complex_column(column), tables);
+    }
+    return locate_reals(lookup, tables, keys, count, indices);
+  }
+  Spread spread{};
+  visit_real(column, [&](const auto* data) {
+    spread =
+        locate_typed(lookup, tables, data + begin * column.stride, column.stride, count, indices);
+  });
+  return spread;
+}
+
+Spread append_all(std::uint32_t* cells, std::uint32_t cell_count, const std::uint32_t* indices,
+                  std::uint32_t extent, int count) {
+  std::uint32_t least = in_doubt;
+  std::uint32_t greatest = 0;
+  FACET_SIMD(reduction(min : least) reduction(max : greatest))
+  for (int i = 0; i < count; ++i) {
+    const std::uint32_t cell = append_axis(cells[i], cell_count, indices[i], extent);
+    cells[i] = cell;
+    least = cell < least ? cell : least;
+    greatest = cell > greatest ? cell : greatest;
+  }
+  return {least, greatest};
+}
+
+/// `locate(axis, indices)` finds the indices along one axis.
+template <class Locate>
+Spread locate_axes(const Locator& locator, int count, std::uint32_t* cells, const Locate& locate) {
+  Spread spread = locate(0, cells);
+  std::uint32_t cell_count = locator.lookups.axis[0].extent;
+  for (int axis = 1; axis < locator.lookups.rank; ++axis) {
+    alignas(64) std::uint32_t indices[block_size];
+    locate(axis, indices);
+    const std::uint32_t extent = locator.lookups.axis[axis].extent;
+    spread = append_all(cells, cell_count, indices, extent, count);
+    cell_count *= extent;
+  }
+  return spread;
+}
+
+}  // namespace
+
+Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t begin, int count,
+                    std::uint32_t* cells) {
+  return locate_axes(locator, count, cells, [&](int axis, std::uint32_t* indices) {
+    return locate_axis(locator.lookups.axis[axis], locator.tables, keys[axis], begin, count,
+                       indices);
+  });
+}
+
+Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,
+                   std::uint32_t* cells) {
+  return locate_axes(locator, count, cells, [&](int axis, std::uint32_t* indices) {
+    return locate_reals(locator.lookups.axis[axis], locator.tables, buffer.keys[axis], count,
+                        indices);
+  });
+}
+
+}  // namespace facet::detail

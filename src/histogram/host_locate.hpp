@@ -1,0 +1,35 @@
+#pragma once
+
+#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/state.hpp>
+
+#include <cstdint>
+
+namespace facet::detail {
+
+/// Converts a block of strided elements, in a vectorised loop if they are contiguous.
+template <class T, class Key, class Convert>
+void convert_all(const T* data, std::int64_t stride, int count, Key* keys, const Convert& convert) {
+  if (stride == 1) {
+    FACET_SIMD()
+    for (int i = 0; i < count; ++i) keys[i] = convert(data[i]);
+  } else {
+    for (int i = 0; i < count; ++i) keys[i] = convert(data[i * stride]);
+  }
+}
+
+/// Bounds on the numbers in a block.
+struct Spread {
+  std::uint32_t least, greatest;
+};
+
+/// The flat cells of `count` samples from `begin` on, at most `block_size`, given a column per
+/// axis. `cells` has room for a whole block.
+Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t begin, int count,
+                    std::uint32_t* cells);
+
+/// The same for keys that a `Sink` has made.
+Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,
+                   std::uint32_t* cells);
+
+}  // namespace facet::detail

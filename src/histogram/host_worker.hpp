@@ -1,0 +1,70 @@
+#pragma once
+
+#include <facet/histogram/detail/accumulator.hpp>
+#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/share.hpp>
+#include <facet/histogram/detail/state.hpp>
+
+#include "columns.hpp"
+#include "host_locate.hpp"
+
+#include <cstdint>
+
+namespace facet::detail {
+
+/// Where worker `index` has its first replica, under the strategy `thread_copies`.
+Sums copy_of(const State& state, const FillPolicy& policy, int index);
+
+/// One host thread's part in a fill. It takes a block of samples at a time: a vectorised loop finds
+/// their cells, and a scalar one adds them to the thread's copy or to the result.
+class HostWorker {
+ public:
+  /// Clears the thread's copy, so that the thread that uses it also touches it first.
+  HostWorker(const State& state, const FillPolicy& policy, Arithmetic arithmetic, int index);
+  HostWorker(const HostWorker&) = delete;
+  HostWorker& operator=(const HostWorker&) = delete;
+
+  /// Adds to the result what is in no copy: the tallies, and the count of the hottest cell.
+  ~HostWorker();
+
+  void add(const FillColumns<>& columns, Share share);
+  void add(const SampleBuffer& buffer, int count);
+
+ private:
+  /// Tallies the block in `cells_`, and diverts its hottest cell if it has one.
+  void survey(Spread spread);
+  void find_hot_cell();
+
+  template <class Counter>
+  void count_in_copy();
+  void release_hot_count();
+
+  void add_lanes(const RawColumn* lanes, std::int64_t begin);
+
+  template <Arithmetic A>
+  void add_lane(int lane, const Weight<A>* weights);
+
+  template <class Word>
+  void add_to_copy(int lane, const Word* weights);
+
+  const State& state_;
+  FillPolicy policy_;
+  Arithmetic arithmetic_;
+  Sums target_;  ///< the thread's copy, or the result
+  std::int64_t dropped_ = 0, nans_ = 0;
+
+  alignas(64) std::uint32_t cells_[block_size];
+  int count_ = 0;
+  bool one_cell_ = false;  ///< The whole block is in `cells_[0]`.
+
+  /// If `diverted_`, the samples of `hot_cell_` go to the spare cells in turn.
+  bool diverted_ = false;
+  std::uint32_t hot_cell_ = 0;
+  std::int64_t hot_count_ = 0;
+
+  /// The next blocks of the first column, fetched while the scalar loop keeps the core busy.
+  const char* ahead_ = nullptr;
+  std::int64_t ahead_step_ = 0;
+};
+
+}  // namespace facet::detail

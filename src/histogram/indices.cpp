@@ -1,0 +1,178 @@
+#include <facet/histogram/indices.hpp>
+
+#include <facet/core/message.hpp>
+
+#include "axis_data.hpp"
+#include "fill.hpp"
+#include "host_locate.hpp"
+#include "launch.hpp"
+#include "summary.hpp"
+#include "tile.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace facet::detail {
+namespace {
+
+/// From an index on an axis with flow bins to the answer of `digitize`.
+struct Answer {
+  std::int64_t offset, sign;
+  std::uint32_t last;  ///< the index above the edges
+  std::int64_t for_nan;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(std::uint32_t index) const {
+    const std::int64_t counted = index;
+    return index > last ? for_nan : offset + (sign < 0 ? -counted : counted);
+  }
+};
+
+struct Digitize {
+  Lookup lookup;
+  Tables tables;
+  RawColumn samples;
+  Answer answer;
+  std::int64_t* indices;
+
+  static constexpr int threads = 256;
+  static constexpr std::int64_t step = std::int64_t{threads} * tile_size;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t begin = thread / threads * step;
+    const Share share{begin, Kokkos::min(begin + step, samples.size)};
+    for_each_tile<tile_size>(share, static_cast<int>(thread % threads), threads,
+                             [&](const auto& tile) {
+                               std::uint32_t found[tile_size];
+                               locate_tile<AnyType>(lookup, tables, samples, tile, found);
+                               struct alignas(16) Two {
+                                 std::int64_t first, second;
+                               };
+                               FACET_UNROLL
+                               for (int i = 0; i < tile_size; i += 2) {
+                                 if (tile.offset(i + 1) < tile.left) {
+                                   *reinterpret_cast<Two*>(indices + tile.item(i)) = {
+                                       answer(found[i]), answer(found[i + 1])};
+                                 } else if (tile.offset(i) < tile.left) {
+                                   indices[tile.item(i)] = answer(found[i]);
+                                 }
+                               }
+                             });
+  }
+};
+
+void digitize_on_host(const Instance& exec, const Locator& locator, const RawColumn& samples,
+                      Answer answer, std::int64_t* indices) {
+  const int workers = workers_for(exec, samples.size);
+  for_each_worker(exec, "facet::digitize", workers, [&](int worker) {
+    const Share share = share_of(samples.size, block_size, worker, workers);
+    for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
+      const auto count = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
+      alignas(64) std::uint32_t found[block_size];
+      locate_block(locator, &samples, begin, count, found);
+      convert_all(found, 1, count, indices + begin,
+                  [answer](std::uint32_t index) { return answer(index); });
+    }
+  });
+}
+
+/// Makes the edges rise, and returns whether they fell.
+bool make_rising(std::vector<Exact>& edges) {
+  const bool falling = edges.size() > 1 && edges.back() < edges.front();
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    if (std::isnan(edges[i].major))
+      throw AxisError(message("edge ", i, " is NaN; edges must be numbers"));
+    if (i > 0 && (falling ? edges[i - 1] < edges[i] : edges[i] < edges[i - 1])) {
+      throw AxisError(message("the edges turn around at edge ", i, ", ", edges[i].major,
+                              "; they must only rise or only fall"));
+    }
+  }
+  if (falling) std::ranges::reverse(edges);
+  return falling;
+}
+
+/// Turns `edge < x` into `edge <= x`, by moving each edge to the next value that a sample can have.
+void step_past(std::vector<Exact>& edges, const RawColumn& samples) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  while (!edges.empty() && edges.back().major == infinity) edges.pop_back();
+  const bool integers = is_integer_column(samples);
+  for (Exact& edge : edges) {
+    if (integers && std::abs(edge.major) < 0x1p53) {
+      edge = {std::floor(edge.major) + 1};
+    } else if (integers || samples.type == SampleType::long_double) {
+      edge.minor = std::nextafter(edge.minor, infinity);
+    } else {
+      edge = {std::nextafter(edge.major, infinity)};
+    }
+  }
+}
+
+}  // namespace
+
+std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std::int64_t minimum) {
+  if (minimum < 0)
+    throw ValueError(message("the minimum length is ", minimum, "; it must not be negative"));
+  const auto refuse = [](const auto&... what) {
+    throw LimitError(message("bincount: ", what..., " needs more than the limit of ", limits::cells,
+                             " elements"));
+  };
+  if (minimum > limits::cells) refuse("the minimum length ", minimum);
+  const Extremes data = find_extremes(exec, values);
+  if (data.empty()) return minimum;
+  if (data.least.major < 0) {
+    throw ValueError(
+        message("bincount takes no negative values, but the least is ", data.least.major));
+  }
+  if (data.greatest.major >= static_cast<double>(limits::cells))
+    refuse("the value ", data.greatest.major);
+  return std::max(minimum, static_cast<std::int64_t>(data.greatest.major) + 1);
+}
+
+Axis bincount_axis(std::int64_t length) {
+  const std::int64_t bins = std::max<std::int64_t>(length, 1);
+  return Axis::uniform(bins, 0, static_cast<double>(bins));
+}
+
+void check_bincount_output(std::int64_t given, std::int64_t needed) {
+  if (given >= needed) return;
+  throw ShapeError(message("the output has ", given, " elements, but the value ", needed - 1,
+                           " needs ", needed));
+}
+
+void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact> edges, Side side,
+              std::int64_t* indices) {
+  check_readable(exec, samples);
+  const std::int64_t count = std::ssize(edges);
+  if (count > limits::cells - 2) {
+    throw LimitError(message(count, " edges are more than the limit of ", limits::cells - 2));
+  }
+  const bool falling = make_rising(edges);
+  if (side == Side::right) step_past(edges, samples);
+  // A first edge that no sample is below leaves at least one, and is not counted.
+  edges.insert(edges.begin(), {-std::numeric_limits<double>::infinity()});
+
+  AxisData axis;
+  axis.store(edges, false);
+  Locator locator;
+  append_lookup(locator, axis, {.outside = Outside::flow, .include_upper = false});
+  const Answer answer{falling ? count + 1 : -1, falling ? -1 : 1,
+                      static_cast<std::uint32_t>(edges.size()), falling ? 0 : count};
+  std::visit(
+      [&]<class Exec>(const Exec& space) {
+        const auto tables = allocate<Kokkos::View<std::int64_t*, typename Exec::memory_space>>(
+            space, "tables", table_words(locator));
+        upload_tables(exec, locator, std::array{&std::as_const(axis)}, tables.data());
+        if constexpr (runs_on_host<Exec>) {
+          digitize_on_host(exec, locator, samples, answer, indices);
+        } else {
+          const std::int64_t steps = (samples.size + Digitize::step - 1) / Digitize::step;
+          Kokkos::parallel_for(
+              "facet::digitize", range_on(space, steps * Digitize::threads),
+              Digitize{locator.lookups.axis[0], locator.tables, samples, answer, indices});
+        }
+        fence(exec);
+      },
+      exec);
+}
+
+}  // namespace facet::detail

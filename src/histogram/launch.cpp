@@ -1,0 +1,94 @@
+#include "launch.hpp"
+
+#include <facet/histogram/detail/state.hpp>
+
+#include <cstring>
+
+namespace facet::detail {
+namespace {
+
+template <class Byte, class Memory>
+using Bytes = Kokkos::View<Byte*, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+template <class Exec>
+void run_on(const Exec& exec, const std::string& label, int workers,
+            const std::function<void(int)>& body) {
+  if (workers == 1 && is_synchronous<Exec>) {
+    // Waking the other threads would take longer than a small kernel. Tools still see it.
+    std::uint64_t kernel = 0;
+    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
+    body(0);
+    Kokkos::Tools::endParallelFor(kernel);
+    return;
+  }
+  const auto each = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, workers);
+  Kokkos::parallel_for(label, each, [&body](int worker) { body(worker); });
+  if (!is_synchronous<Exec>) exec.fence(label);
+}
+
+template <class To, class From, class Exec>
+void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t size) {
+  if (size == 0) return;
+  if constexpr (runs_on_host<Exec>) {
+    // Kokkos's copy between host Views would fence, and run a kernel under a label of its own.
+    if (!is_synchronous<Exec>) exec.fence("facet::copy");
+    std::memcpy(to, from, size);
+  } else {
+    Kokkos::deep_copy(exec, Bytes<char, To>(static_cast<char*>(to), size),
+                      Bytes<const char, From>(static_cast<const char*>(from), size));
+  }
+}
+
+}  // namespace
+
+bool is_host(const Instance& exec) {
+  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, exec);
+}
+
+int concurrency(const Instance& exec) {
+  return std::visit([](const auto& space) { return space.concurrency(); }, exec);
+}
+
+void fence(const Instance& exec) {
+  std::visit([](const auto& space) { space.fence("facet::wait"); }, exec);
+}
+
+FillDevice fill_device(const Instance& exec) {
+  return std::visit(
+      []<class Exec>(const Exec& space) {
+        const auto scratch = Kokkos::TeamPolicy<Exec>::scratch_size_max(0);
+        return FillDevice{runs_on_host<Exec>, space.concurrency(),
+                          static_cast<std::size_t>(scratch)};
+      },
+      exec);
+}
+
+void upload(const Instance& exec, void* to, std::span<const std::byte> from) {
+  std::visit(
+      [&]<class Exec>(const Exec& space) {
+        copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(space, to, from.data(),
+                                                                   from.size());
+      },
+      exec);
+}
+
+void download(const Instance& exec, std::span<std::byte> to, const void* from) {
+  std::visit(
+      [&]<class Exec>(const Exec& space) {
+        copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(space, to.data(), from,
+                                                                   to.size());
+      },
+      exec);
+  fence(exec);
+}
+
+void run_workers(const Instance& exec, const std::string& label, int workers,
+                 const std::function<void(int)>& body) {
+  std::visit(
+      [&]<class Exec>(const Exec& space) {
+        if constexpr (runs_on_host<Exec>) run_on(space, label, workers, body);
+      },
+      exec);
+}
+
+}  // namespace facet::detail

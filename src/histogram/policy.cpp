@@ -1,0 +1,179 @@
+#include <facet/histogram/detail/policy.hpp>
+
+#include <facet/core/error.hpp>
+#include <facet/core/message.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace facet::detail {
+namespace {
+
+constexpr std::int64_t kibibyte = 1024;
+
+/// The replicas of a thread's copy may take this much: about the nearest cache.
+constexpr std::int64_t replicated_bytes = 48 * kibibyte;
+
+/// Counters narrow to a byte where four would outgrow this: about the second cache.
+constexpr std::int64_t wide_counter_bytes = 384 * kibibyte;
+
+/// The samples that repay waking a host thread.
+constexpr std::int64_t samples_per_thread = 8192;
+
+/// A team never counts more samples than its 32-bit counters hold.
+constexpr std::int64_t samples_per_team = std::int64_t{1} << 31;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+std::int64_t words_of(const FillProblem& problem) {
+  return std::int64_t{problem.cells} * problem.words_per_cell;
+}
+
+std::size_t budget_of(const FillProblem& problem) {
+  return std::max(problem.workspace_limit, static_cast<std::size_t>(words_of(problem)) * 8);
+}
+
+FillPolicy thread_copies(const FillProblem& problem, std::int64_t samples_each) {
+  FillPolicy policy{.strategy = Strategy::thread_copies};
+  // An odd number of cache lines keeps the replicas of one cell in different sets of the cache.
+  const std::int64_t cells = (divide_up(std::int64_t{problem.cells} + spare_cells, 16) | 1) * 16;
+  const std::int64_t words = cells * problem.words_per_cell;
+  if (problem.arithmetic == Arithmetic::count) {
+    policy.word_bytes = words * 4 > wide_counter_bytes ? 1 : 4;
+  }
+  if (problem.arithmetic != Arithmetic::exact && samples_each >= cells * host_chains &&
+      words * policy.word_bytes * host_chains <= replicated_bytes) {
+    policy.replicas = host_chains;
+  }
+  policy.copy_cells = static_cast<std::uint32_t>(cells);
+  policy.bytes_per_worker = divide_up(words * policy.word_bytes * policy.replicas, 128) * 128;
+  return policy;
+}
+
+FillPolicy on_host(const FillDevice& device, const FillProblem& problem) {
+  const std::int64_t threads = std::clamp<std::int64_t>(problem.items, 1, device.concurrency);
+  // The items of a lambda may be slow whatever they add, so all threads take part.
+  const bool all_threads = problem.from_lambda || problem.strategy != Strategy::automatic;
+  const std::int64_t wanted =
+      all_threads ? threads
+                  : std::clamp<std::int64_t>(problem.samples / samples_per_thread, 1, threads);
+  const FillPolicy serial{.strategy = Strategy::serial};
+  const FillPolicy atomic{.strategy = Strategy::atomic, .workers = static_cast<int>(wanted)};
+  if (problem.strategy == Strategy::serial) return serial;
+  if (problem.strategy == Strategy::atomic) return atomic;
+
+  FillPolicy copies = thread_copies(problem, problem.samples / wanted);
+  const auto affordable = static_cast<std::int64_t>(std::min<std::size_t>(
+      budget_of(problem) / copies.bytes_per_worker, static_cast<std::size_t>(wanted)));
+  if (problem.strategy == Strategy::thread_copies) {
+    copies.workers = static_cast<int>(std::max<std::int64_t>(affordable, 1));
+    return copies;
+  }
+
+  // Clearing and merging a word of a copy costs about an eighth of adding a sample to a lane.
+  const std::int64_t copy_cost =
+      problem.cells * (problem.arithmetic == Arithmetic::exact ? 5L : 1L);
+  const std::int64_t repaid = problem.samples / std::max<std::int64_t>(copy_cost / 2, 1024);
+  const std::int64_t workers = problem.from_lambda && copy_cost <= samples_per_thread
+                                   ? affordable
+                                   : std::min(affordable, repaid);
+  // An atomic addition costs about four plain ones.
+  const bool too_few = problem.from_lambda ? 2 * workers <= wanted : 4 * workers < wanted;
+  if (too_few && wanted > (problem.from_lambda ? 1 : 4)) return atomic;
+  if (workers == 0 || (workers == 1 && repaid < 4)) return serial;
+  copies.workers = static_cast<int>(workers);
+  return copies;
+}
+
+int count_teams(const FillDevice& device, const FillProblem& problem, int team_size) {
+  const std::int64_t resident = std::max(device.concurrency / team_size, 1);
+  const std::int64_t step = std::int64_t{team_size} * (problem.from_lambda ? 1 : tile_size);
+  std::int64_t most = device.host ? resident + 1 : resident;
+  // How many teams of a lambda fit on a multiprocessor is unknown; twelve suits one to four.
+  const bool large =
+      problem.items / (48 * resident) > std::min<std::int64_t>(words_of(problem), 8192);
+  if (problem.from_lambda && large) most *= 3;
+  const std::int64_t teams = std::clamp<std::int64_t>(divide_up(problem.items, step), 1, most);
+  return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_team)));
+}
+
+FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
+  FillPolicy policy{.strategy = problem.strategy};
+  policy.team_size = device.host ? std::min(device.concurrency, 2) : gpu_team_size;
+  policy.workers = count_teams(device, problem, policy.team_size);
+  const std::int64_t items_each = divide_up(problem.items, policy.workers);
+
+  const bool counts = problem.arithmetic == Arithmetic::count;
+  policy.word_bytes = counts ? 4 : 8;
+  const std::int64_t words = words_of(problem) + (counts ? 3 : 0);  // dropped, NaN, padding
+  const std::int64_t copy_bytes = words * policy.word_bytes;
+  std::int64_t room = static_cast<std::int64_t>(device.scratch_bytes) - tally_bytes;
+  const bool copy_fits = copy_bytes <= room;
+  const bool tags_fit = words < std::int64_t{0xffffffff};
+  if (policy.strategy == Strategy::automatic) {
+    policy.strategy = copy_fits  ? Strategy::team_copies
+                      : tags_fit ? Strategy::team_cache
+                                 : Strategy::atomic;
+  }
+  if (policy.strategy == Strategy::team_copies
+          ? !copy_fits
+          : policy.strategy == Strategy::team_cache && !tags_fit) {
+    throw ValueError(message("sums of ", copy_bytes, " bytes are too many for that strategy, with ",
+                             device.scratch_bytes, " bytes of scratch memory; use automatic"));
+  }
+
+  // A table is cached if it leaves room for the sums, and if the team has samples to repay that.
+  const std::int64_t reserved = policy.strategy == Strategy::team_copies  ? copy_bytes
+                                : policy.strategy == Strategy::team_cache ? room / 2
+                                                                          : 0;
+  const auto cache = [&](std::size_t table_bytes) -> std::uint32_t {
+    const auto bytes = static_cast<std::int64_t>(table_bytes);
+    if (bytes > room - reserved || (!device.host && bytes > 4 * items_each)) return 0;
+    room -= bytes;
+    return static_cast<std::uint32_t>(bytes);
+  };
+  policy.bucket_bytes = cache(problem.bucket_bytes);
+  policy.edge_bytes = cache(problem.edge_bytes);
+
+  if (policy.strategy == Strategy::team_copies) {
+    // Counts need only a bank per lane of a warp. Real sums retry when any two threads collide.
+    const std::int64_t useful = std::min(counts ? 32 : 128, policy.team_size);
+    const std::int64_t repaid = device.host ? useful : items_each / words;
+    policy.replicas = std::bit_floor(static_cast<std::uint32_t>(
+        std::max<std::int64_t>(std::min({room / copy_bytes, useful, repaid}), 1)));
+    policy.slots = static_cast<std::uint32_t>(words) * policy.replicas;
+  } else if (policy.strategy == Strategy::team_cache) {
+    policy.slots = static_cast<std::uint32_t>(room / (policy.word_bytes + 4));
+  }
+  const std::uint32_t tag_bytes = policy.strategy == Strategy::team_cache ? 4 : 0;
+  policy.bytes_per_worker = tally_bytes + policy.bucket_bytes + policy.edge_bytes +
+                            std::size_t{policy.slots} * (policy.word_bytes + tag_bytes);
+  return policy;
+}
+
+}  // namespace
+
+FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem) {
+  const FillPolicy asked{.strategy = problem.strategy};
+  if (device.host && asked.uses_teams() && problem.from_lambda) {
+    throw ValueError("on the host, a lambda cannot fill by teams; use the strategy automatic");
+  }
+  if (!device.host &&
+      (asked.strategy == Strategy::serial || asked.strategy == Strategy::thread_copies)) {
+    throw ValueError("the strategies serial and thread_copies need a host space; use automatic");
+  }
+  return device.host && !asked.uses_teams() ? on_host(device, problem) : in_teams(device, problem);
+}
+
+std::size_t greatest_workspace(const FillDevice& device, const FillProblem& problem) {
+  const bool forced = problem.strategy == Strategy::thread_copies;
+  if (!device.host || (!forced && problem.strategy != Strategy::automatic)) return 0;
+  const std::size_t least = thread_copies(problem, 0).bytes_per_worker;
+  if (!forced && least > budget_of(problem)) return 0;
+  const std::size_t each = thread_copies(problem, samples_per_team).bytes_per_worker;
+  const auto threads = std::clamp<std::int64_t>(problem.items, 1, device.concurrency);
+  return std::min(each * static_cast<std::size_t>(threads),
+                  std::max(budget_of(problem), forced ? each : 0));
+}
+
+}  // namespace facet::detail

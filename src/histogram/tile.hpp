@@ -1,0 +1,142 @@
+#pragma once
+
+#include <facet/histogram/detail/policy.hpp>
+#include <facet/histogram/detail/share.hpp>
+
+#include "columns.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+// How a thread of a team reads columns: several samples at once, so that the loads are wide and
+// overlap, and so that one choice of type and lookup serves them all.
+
+namespace facet::detail {
+
+/// The samples of one thread in one step: runs of four, which interleave with the other threads'.
+template <int Size>
+struct Tile {
+  static constexpr int run = 4;
+
+  std::int64_t first;
+  int gap;   ///< from one run to the next
+  int left;  ///< the samples from `first` to the end of the share, cut off past the tile
+
+  KOKKOS_FORCEINLINE_FUNCTION int offset(int i) const { return i / run * gap + i % run; }
+  KOKKOS_FORCEINLINE_FUNCTION bool whole() const { return offset(Size - 1) < left; }
+
+  /// Where sample `i` is. Past the end, it repeats the last one.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t item(int i) const {
+    return first + Kokkos::min(offset(i), left - 1);
+  }
+};
+
+/// Calls `body(tile)` for each of a thread's tiles in a share, which starts at a multiple of four.
+template <int Size, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_tile(Share share, int thread, int threads,
+                                               const Body& body) {
+  const std::int64_t step = std::int64_t{threads} * Size;
+  for (std::int64_t first = share.begin + std::int64_t{thread} * Tile<Size>::run; first < share.end;
+       first += step) {
+    body(Tile<Size>{first, threads * Tile<Size>::run,
+                    static_cast<int>(Kokkos::min(share.end - first, step))});
+  }
+}
+
+/// Reads a tile, and stores `convert` of each element.
+template <int Size, class T, class Out, class Convert>
+KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride, const Tile<Size>& tile,
+                                      Out (&out)[Size], const Convert& convert) {
+  constexpr int run = Tile<Size>::run;
+  struct alignas(sizeof(T) < 4 ? run * sizeof(T) : 16) Run {
+    T element[run];
+  };
+  T loaded[Size];
+  if (stride == 1 && tile.whole() && reinterpret_cast<std::uintptr_t>(data) % alignof(Run) == 0) {
+    FACET_UNROLL
+    for (int i = 0; i < Size; i += run) {
+      const Run four = *reinterpret_cast<const Run*>(data + tile.first + tile.offset(i));
+      FACET_UNROLL
+      for (int j = 0; j < run; ++j) loaded[i + j] = four.element[j];
+    }
+  } else {
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) loaded[i] = data[tile.item(i) * stride];
+  }
+  FACET_UNROLL
+  for (int i = 0; i < Size; ++i) out[i] = convert(loaded[i]);
+}
+
+/// Stands for a column's type where that is not known at compile time.
+struct AnyType {};
+
+template <class Known, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void visit_known(const RawColumn& column, const Body& body) {
+  if constexpr (std::same_as<Known, AnyType>) {
+    visit_real(column, body);
+  } else {
+    body(static_cast<const Known*>(column.data));
+  }
+}
+
+template <int Size, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void locate_keys(const Lookup& lookup, const Tables& tables,
+                                             const Real (&keys)[Size],
+                                             std::uint32_t (&indices)[Size]) {
+  if (lookup.tabled) {
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) indices[i] = lookup.guess<true>(keys[i], tables);
+  } else {
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) indices[i] = lookup.guess<false>(keys[i], tables);
+  }
+  // Doubts are rare, so one copy of the code settles them in turn.
+  for (;;) {
+    std::uint32_t greatest = 0;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, indices[i]);
+    if (greatest != in_doubt) return;
+    Real key{};
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) key = indices[i] == in_doubt ? keys[i] : key;
+    const std::uint32_t index = lookup.decide(key, tables);
+    using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      if (Kokkos::bit_cast<Bits>(keys[i]) == Kokkos::bit_cast<Bits>(key)) indices[i] = index;
+    }
+  }
+}
+
+/// The indices of a tile along one axis. A `Known` type of `float` needs `takes_float`.
+template <class Known, int Size>
+KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables& tables,
+                                             const RawColumn& column, const Tile<Size>& tile,
+                                             std::uint32_t (&indices)[Size]) {
+  constexpr bool any = std::same_as<Known, AnyType>;
+  if (std::same_as<Known, float> || (any && lookup.takes_float && holds<float>(column))) {
+    float keys[Size];
+    load(static_cast<const float*>(column.data), column.stride, tile, keys,
+         [](float x) { return x; });
+    locate_keys(lookup, tables, keys, indices);
+    return;
+  }
+  double keys[Size] = {};
+  if (any && lookup.paired) {
+    for (int i = 0; i < Size; ++i) {
+      const double key =
+          lookup.paired_key(exact_at(column, tile.item(i)), is_complex_column(column), tables);
+      // Shifting, unlike an index, lets the keys stay in registers.
+      FACET_UNROLL
+      for (int j = 1; j < Size; ++j) keys[j - 1] = keys[j];
+      keys[Size - 1] = key;
+    }
+  } else {
+    visit_known<Known>(column, [&](const auto* data) {
+      load(data, column.stride, tile, keys, [&](auto x) { return key_of(lookup, x); });
+    });
+  }
+  locate_keys(lookup, tables, keys, indices);
+}
+
+}  // namespace facet::detail
