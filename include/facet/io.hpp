@@ -3,3 +3,5 @@
 #include <facet/io/error.hpp>
 #include <facet/io/file.hpp>
 #include <facet/io/npy.hpp>
+#include <facet/io/plot.hpp>
+#include <facet/io/uhi.hpp>

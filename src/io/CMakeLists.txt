@@ -1,1 +1,21 @@
-facet_add_component(io error.cpp input_file.cpp npy.cpp npy_header.cpp output_file.cpp)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+facet_add_component(
+  io
+  error.cpp
+  exact_text.cpp
+  input_file.cpp
+  json_node.cpp
+  npy.cpp
+  npy_header.cpp
+  output_file.cpp
+  plot.cpp
+  plot_svg.cpp
+  plot_text.cpp
+  text.cpp
+  uhi_axis.cpp
+  uhi_read.cpp
+  uhi_write.cpp)
+
+# It is only headers, so the installed package does not need it.
+target_link_libraries(facet_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

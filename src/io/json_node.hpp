@@ -1,0 +1,133 @@
+#pragma once
+
+#include <facet/core/message.hpp>
+#include <facet/io/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "text.hpp"
+
+namespace facet::io::detail {
+
+/// Parses JSON, with the numbers that are not finite as Python and Facet write them. Those become
+/// the strings "nan", "inf" and "-inf". Throws `FormatError`.
+nlohmann::json parse_json(const std::filesystem::path& path, std::string_view text);
+
+/// A value in a JSON file. Whatever is missing or of the wrong type is a `FormatError` that says
+/// where: "a.json: spectrum/axes/0/bins must be a whole number".
+class JsonNode {
+ public:
+  JsonNode(const std::filesystem::path& file, const nlohmann::json& value, std::string place)
+      : file_(&file), value_(&value), place_(std::move(place)) {}
+
+  [[nodiscard]] const nlohmann::json& value() const { return *value_; }
+
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... parts) const {
+    throw FormatError(*file_, facet::detail::message(place_, " ", parts...));
+  }
+
+  [[nodiscard]] std::optional<JsonNode> find(const std::string& key) const {
+    if (!value_->is_object()) fail("must be an object");
+    const auto found = value_->find(key);
+    if (found == value_->end()) return std::nullopt;
+    return JsonNode(*file_, *found, place_ + "/" + key);
+  }
+
+  JsonNode operator[](const std::string& key) const {
+    if (auto found = find(key)) return *found;
+    fail("lacks \"", key, "\"");
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    if (!value_->is_array()) fail("must be a list");
+    return value_->size();
+  }
+
+  [[nodiscard]] JsonNode item(std::size_t i) const {
+    return {*file_, value_->at(i), facet::detail::message(place_, "/", i)};
+  }
+
+  [[nodiscard]] bool flag() const {
+    if (!value_->is_boolean()) fail("must be true or false");
+    return value_->get<bool>();
+  }
+
+  [[nodiscard]] const std::string& text() const {
+    if (!value_->is_string()) fail("must be a string");
+    return value_->get_ref<const std::string&>();
+  }
+
+  /// The position of this string among `names`.
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const {
+    const auto found = std::find(names.begin(), names.end(), text());
+    if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+    std::string known;
+    for (const auto name : names) known.append(known.empty() ? "" : ", ").append(name);
+    fail("is ", json_string(text()), ", but Facet reads only ", known);
+  }
+
+  /// `inner`, which is this value or lies within it, as a number.
+  template <class T>
+  [[nodiscard]] T number(const nlohmann::json& inner) const {
+    const char* verb = &inner == value_ ? "must be " : "has an element that is not ";
+    if constexpr (std::integral<T>) {
+      const bool fits =
+          inner.is_number_unsigned()
+              ? std::in_range<T>(inner.get<std::uint64_t>())
+              : inner.is_number_integer() && std::in_range<T>(inner.get<std::int64_t>());
+      if (fits) return inner.get<T>();
+      fail(verb, "a whole number from ", std::numeric_limits<T>::min(), " to ",
+           std::numeric_limits<T>::max());
+    } else {
+      if (inner.is_number()) return inner.get<T>();
+      if (inner.is_string()) {
+        const auto special = parse_number<T>(inner.get_ref<const std::string&>());
+        if (special && !std::isfinite(*special)) return *special;
+      }
+      fail(verb, "a number");
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] T number() const {
+    return number<T>(*value_);
+  }
+
+  [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const {
+    const auto given = number<std::int64_t>();
+    if (given < least || given > most) fail("is ", given, ", but must be ", least, " to ", most);
+    return given;
+  }
+
+  /// Calls `body(i, word)` for each word of a string that must have `count`, one blank apart.
+  template <class Body>
+  void for_each_word(std::int64_t count, const Body& body) const {
+    std::string_view rest = text();
+    const auto words = std::count(rest.begin(), rest.end(), ' ') + 1;
+    if (words != count) fail("has ", words, " numbers, but needs ", count);
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      body(i, word);
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    }
+  }
+
+ private:
+  const std::filesystem::path* file_;
+  const nlohmann::json* value_;
+  std::string place_;
+};
+
+}  // namespace facet::io::detail

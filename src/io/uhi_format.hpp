@@ -1,0 +1,28 @@
+#pragma once
+
+#include <facet/histogram/axis.hpp>
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What the writer and the reader of UHI files agree on. All later releases must read what this one
+// writes, so a change in the meaning of any field needs a new `uhi_format`.
+
+namespace facet::io::detail {
+
+inline constexpr int uhi_format = 1;
+
+/// In the order of `AxisKind` and of `Outside`.
+inline constexpr std::array<std::string_view, 3> axis_kind_names{"uniform", "log", "edges"};
+inline constexpr std::array<std::string_view, 3> outside_names{"drop", "clamp", "flow"};
+
+/// The name of the entry that holds one part of one weight: "x", "x: weight 1, imaginary".
+std::string entry_name(const std::string& name, int weight, int part);
+
+/// Doubles that rise strictly, as UHI requires of edges. They are the axis's own, moved apart by
+/// the least amount where they coincide; for complex edges, the bins' numbers.
+std::vector<double> rising_edges(const Axis& axis);
+
+}  // namespace facet::io::detail

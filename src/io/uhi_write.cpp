@@ -1,0 +1,224 @@
+#include <facet/core/message.hpp>
+#include <facet/io/uhi.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <span>
+
+#include "exact_text.hpp"
+#include "text.hpp"
+#include "uhi_format.hpp"
+
+// The text is streamed: a JSON library would hold a second copy of all cells, and write those that
+// are not finite as null.
+
+namespace facet::io::detail {
+namespace {
+
+using facet::detail::Arithmetic;
+using facet::detail::message;
+using facet::detail::State;
+using facet::detail::to_text;
+
+/// An infinity is a number past all doubles, which is valid JSON. NaN is spelt as Python does.
+std::string json_number(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "1e999" : "-1e999";
+  const std::string text = to_text(value);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string_view json_bool(bool value) { return value ? "true" : "false"; }
+
+std::string exact_edge(const Axis& axis, std::int64_t i) {
+  if (axis.edge_type() == ElementType::i64) return to_text(axis.edge<std::int64_t>(i));
+  if (axis.edge_type() == ElementType::u64) return to_text(axis.edge<std::uint64_t>(i));
+  if (axis.edge_type() == ElementType::f64) return to_text(axis.edge(i));
+  const auto edge = axis.edge<Kokkos::complex<double>>(i);
+  return message(edge.real(), " ", edge.imag());
+}
+
+class Writer {
+ public:
+  Writer(const State& state, const std::function<void(std::string_view)>& write)
+      : state_(state), sums_(state.sums), write_(write) {}
+
+  void write_document() {
+    // The schema takes a file with the second name for a bare histogram.
+    const bool usable = !state_.label.empty() && state_.label != "uhi_schema";
+    const std::string name = usable ? state_.label : "histogram";
+    for (int lane = 0; lane < sums_.weight_lanes(); ++lane) {
+      put(lane == 0 ? "{\n " : ",\n ",
+          json_string(entry_name(name, lane / sums_.parts, lane % sums_.parts)), ": ");
+      put_entry(lane);
+    }
+    put("\n}\n");
+    write_(pending_);
+  }
+
+ private:
+  template <class... Parts>
+  void put(const Parts&... parts) {
+    (pending_.append(to_text(parts)), ...);
+    if (pending_.size() < 65536) return;
+    write_(pending_);
+    pending_.clear();
+  }
+
+  template <class Text>
+  void put_list(std::int64_t count, std::string_view separator, const Text& text) {
+    for (std::int64_t i = 0; i < count; ++i) put(i == 0 ? "" : separator, text(i));
+  }
+
+  void put_entry(int lane) {
+    put("{\n  \"uhi_schema\": 1,\n  \"metadata\": {\"label\": ", json_string(state_.label), "},\n");
+    put(R"(  "writer_info": {"facet": {"format": )", uhi_format, R"(, "sum": ")",
+        state_.type.reproducible ? "reproducible" : name(state_.type.element), R"(", "weights": )",
+        state_.options.weights, R"(, "weight": )", lane / sums_.parts, R"(, "part": )",
+        lane % sums_.parts, R"(, "dropped": )", sums_.tallies[facet::detail::dropped_tally],
+        R"(, "nan": )", sums_.tallies[facet::detail::nan_tally]);
+    const int squares = sums_.weight_lanes() + lane;
+    if (state_.type.reproducible) {
+      put_exact("exact_values", lane);
+      if (sums_.squares) put_exact("exact_variances", squares);
+    }
+    put("}},\n  \"axes\": [");
+    for (const Axis& axis : state_.axes) {
+      put(&axis == state_.axes.data() ? "\n   " : ",\n   ");
+      put_axis(axis);
+    }
+    put("\n  ],\n  \"storage\": {\"type\": \"", storage_type(lane), "\",\n   \"values\": ");
+    put_cells(lane, state_.axes, 0);
+    if (sums_.squares) {
+      put(",\n   \"variances\": ");
+      put_cells(squares, state_.axes, 0);
+    }
+    put("}\n }");
+  }
+
+  void put_axis(const Axis& axis) {
+    bool exact = true;
+    // boost-histogram refuses a regular axis whose width overflows.
+    if (axis.kind() == AxisKind::uniform && std::isfinite(axis.upper() - axis.lower())) {
+      put(R"({"type": "regular", "lower": )", json_number(axis.lower()), R"(, "upper": )",
+          json_number(axis.upper()), R"(, "bins": )", axis.bins());
+    } else {
+      const std::vector<double> edges = rising_edges(axis);
+      exact = axis.edge_type() != ElementType::c128 && edges == axis.edges();
+      // Integers that rise when rounded down may still meet when a reader rounds them to nearest.
+      const auto is_small = [](double edge) { return std::abs(edge) < 0x1p53; };
+      const bool integer = exact && axis.edge_type() != ElementType::f64;
+      if (integer) exact = std::all_of(edges.begin(), edges.end(), is_small) || stay_apart(axis);
+      put(R"({"type": "variable", "edges": [)");
+      put_list(axis.bins() + 1, ", ", [&](std::int64_t i) {
+        return integer && exact ? exact_edge(axis, i) : json_number(edges[i]);
+      });
+      put("]");
+    }
+    const AxisOptions& options = axis.options();
+    const auto flow = json_bool(options.outside == Outside::flow);
+    put(R"(, "underflow": )", flow, R"(, "overflow": )", flow, R"(, "circular": false,)");
+    if (!options.label.empty()) put(R"( "metadata": {"label": )", json_string(options.label), "},");
+    put("\n    ", R"("writer_info": {"facet": {"kind": ")",
+        axis_kind_names.at(static_cast<std::size_t>(axis.kind())), R"(", "edge_type": ")",
+        name(axis.edge_type()), R"(", "outside": ")",
+        outside_names.at(static_cast<std::size_t>(options.outside)), R"(", "include_upper": )",
+        json_bool(options.include_upper));
+    if (!exact) {
+      put(R"(, "exact_edges": ")");
+      put_list(axis.bins() + 1, " ", [&](std::int64_t i) { return exact_edge(axis, i); });
+      put("\"");
+    }
+    put("}}}");
+  }
+
+  static bool stay_apart(const Axis& axis) {
+    const auto nearest = [&](std::int64_t i) { return *parse_number<double>(exact_edge(axis, i)); };
+    for (std::int64_t i = 0; i < axis.bins(); ++i) {
+      if (nearest(i) == nearest(i + 1)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] const std::int64_t* digits(int lane, std::int64_t cell) const {
+    return static_cast<const std::int64_t*>(sums_.words) +
+           sums_.word(lane, static_cast<std::uint32_t>(cell));
+  }
+
+  [[nodiscard]] std::string_view storage_type(int lane) const {
+    if (sums_.squares) return "weighted";
+    if (sums_.arithmetic != Arithmetic::integer) return "double";
+    // Readers keep "int" in signed integers.
+    const bool too_large = state_.type.element == ElementType::u64 &&
+                           std::any_of(digits(lane, 0), digits(lane, 0) + sums_.cells,
+                                       [](std::int64_t bits) { return bits < 0; });
+    return too_large ? "double" : "int";
+  }
+
+  [[nodiscard]] std::string sum_text(int lane, std::int64_t cell) const {
+    if (sums_.arithmetic == Arithmetic::real) {
+      const auto word = sums_.word(lane, static_cast<std::uint32_t>(cell));
+      return json_number(static_cast<const double*>(sums_.words)[word]);
+    }
+    const std::int64_t* sum = digits(lane, cell);
+    if (state_.type.reproducible) return json_number(facet::detail::round_sum(sum, sums_.cells));
+    return state_.type.element == ElementType::u64 ? to_text(static_cast<std::uint64_t>(*sum))
+                                                   : to_text(*sum);
+  }
+
+  /// The nested lists over `axes`, for the flat index `outer` along the axes before them.
+  void put_cells(int lane, std::span<const Axis> axes, std::int64_t outer) {
+    const std::int64_t extent = axes[0].extent();
+    put("[");
+    if (axes.size() == 1) {
+      put_list(extent, ", ", [&](std::int64_t i) { return sum_text(lane, outer * extent + i); });
+    } else {
+      for (std::int64_t i = 0; i < extent; ++i) {
+        put(i == 0 ? "" : ",\n    ");
+        put_cells(lane, axes.subspan(1), outer * extent + i);
+      }
+    }
+    put("]");
+  }
+
+  void put_exact(std::string_view key, int lane) {
+    put(",\n   \"", key, "\": \"");
+    put_list(sums_.cells, " ",
+             [&](std::int64_t cell) { return exact_text(digits(lane, cell), sums_.cells); });
+    put("\"");
+  }
+
+  const State& state_;
+  const facet::detail::Sums& sums_;
+  const std::function<void(std::string_view)>& write_;
+  std::string pending_;
+};
+
+}  // namespace
+
+std::string entry_name(const std::string& name, int weight, int part) {
+  if (weight == 0) return part == 0 ? name : name + ": imaginary";
+  return message(name, ": weight ", weight, part == 0 ? "" : ", imaginary");
+}
+
+std::vector<double> rising_edges(const Axis& axis) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  std::vector<double> edges = axis.edges();
+  if (axis.edge_type() == ElementType::c128) std::iota(edges.begin(), edges.end(), 0.0);
+  for (std::size_t i = 1; i < edges.size(); ++i) {
+    if (edges[i] <= edges[i - 1]) edges[i] = std::nextafter(edges[i - 1], infinity);
+  }
+  // Nothing lies above infinity, so there the earlier edges give way.
+  for (std::size_t i = edges.size() - 1; i > 0; --i) {
+    if (edges[i - 1] >= edges[i]) edges[i - 1] = std::nextafter(edges[i], -infinity);
+  }
+  return edges;
+}
+
+void write_uhi(const State& host, const std::function<void(std::string_view)>& write) {
+  Writer(host, write).write_document();
+}
+
+}  // namespace facet::io::detail
