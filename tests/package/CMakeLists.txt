@@ -13,6 +13,7 @@ if(FACET_INSTALL)
     NAME package
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work
             -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-            "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
+            "-DFLAGS=${CMAKE_CXX_FLAGS}" -DPROGRAM=${FACET_ENABLE_CLI}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
   set_tests_properties(package PROPERTIES ENVIRONMENT "${facet_test_environment}")
 endif()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// The program's commands. Values arrive as they were typed, and a bad one is a `facet::Error`.
+
+namespace facet::cli {
+
+struct DevicesArguments {
+  std::vector<std::string> require, exclude;
+  bool json = false;
+};
+
+/// One use of `--axis` or of an option for an axis.
+struct AxisOption {
+  std::string name;
+  std::vector<std::string> values;
+};
+
+struct HistArguments {
+  std::vector<std::string> inputs;
+  std::vector<AxisOption> axis_options;  ///< In the order in which they were given.
+  std::optional<std::string> weights, output;
+  std::string device;
+  bool json = false;
+};
+
+void run_devices(const DevicesArguments& arguments);
+void run_hist(const HistArguments& arguments);
+
+}  // namespace facet::cli

@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <system_error>
+
+#include "commands.hpp"
+
+namespace facet::cli {
+namespace {
+
+void add_devices(CLI::App& app, DevicesArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("devices", "List the devices, best first");
+  command.add_option("--require", arguments.require, "Only those with all of these aspects")
+      ->delimiter(',')
+      ->type_name("A,B");
+  command.add_option("--exclude", arguments.exclude, "Only those with none of these aspects")
+      ->delimiter(',')
+      ->type_name("A,B");
+  command.add_flag("--json", arguments.json, "Print JSON");
+  command.callback([&] { run_devices(arguments); });
+}
+
+void add_hist(CLI::App& app, HistArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("hist", "Make a histogram of .npy files, and draw it");
+  command.add_option("inputs", arguments.inputs, "One .npy file per axis")
+      ->required()
+      ->type_name("FILE");
+
+  const std::string per_axis = "Axis options, each given once or once per axis";
+  const auto add_axis_option = [&](const char* name, const char* type, int count,
+                                   const char* help) {
+    const auto record = [&arguments, name](const CLI::results_t& values) {
+      arguments.axis_options.push_back({name, values});
+      return true;
+    };
+    command.add_option(name, record, help)
+        ->type_size(count)
+        ->type_name(type)
+        ->trigger_on_parse()
+        ->group(per_axis);
+  };
+  add_axis_option("--bins", "N|RULE", 1,
+                  "The number of bins (10), or auto, fd, doane, scott, stone, rice, sturges, sqrt");
+  add_axis_option("--range", "LO HI", 2, "The ends of the axis (those of the data)");
+  add_axis_option("--edges", "E0,E1,...", 1, "Explicit edges, in place of --bins and --range");
+  command
+      .add_flag_callback(
+          "--log", [&] { arguments.axis_options.push_back({"--log", {}}); },
+          "Bins of equal width in the logarithm")
+      ->disable_flag_override()
+      ->trigger_on_parse()
+      ->group(per_axis);
+  add_axis_option("--outside", "drop|clamp|flow", 1, "What becomes of samples out of range (drop)");
+  add_axis_option("--axis", "K", 1, "Apply the axis options that follow to axis K alone, from 0");
+
+  const auto add_file = [&](const char* name, std::optional<std::string>& file, const char* help) {
+    command
+        .add_option_function<std::string>(
+            name, [&file](const std::string& path) { file = path; }, help)
+        ->type_name("FILE");
+  };
+  add_file("--weights", arguments.weights, "A .npy file with the weight of each sample");
+  add_file("-o,--output", arguments.output, "Also write a .json file, or a plot as .svg");
+  command.add_flag("--json", arguments.json, "Print UHI JSON in place of the drawing");
+  command.add_option("--device", arguments.device, "A device's name, or a filter such as gpu,cpu")
+      ->type_name("NAME");
+  command.callback([&] { run_hist(arguments); });
+}
+
+void run(int argc, char** argv) {
+  CLI::App app("Exact histograms on the best device.", "facet");
+  app.set_version_flag("--version", "facet " FACET_VERSION);
+  app.require_subcommand(0, 1);
+  DevicesArguments devices;
+  HistArguments hist;
+  add_devices(app, devices);
+  add_hist(app, hist);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+  }
+  if (!std::cout.flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+}  // namespace
+}  // namespace facet::cli
+
+int main(int argc, char** argv) {
+  try {
+    facet::cli::run(argc, argv);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    std::cerr << "facet: " << error.what() << "; see --help\n";
+  } catch (const std::bad_alloc&) {
+    std::cerr << "facet: out of memory; try fewer bins\n";
+  } catch (const std::exception& error) {
+    std::cerr << "facet: " << error.what() << '\n';
+  }
+  return 1;
+}
