@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <complex>
 #include <filesystem>
 #include <map>
 
@@ -42,7 +41,7 @@ double real(std::string_view option, std::string_view text) {
 }
 
 /// As Python writes them: 2, 3j, 1-2.5e-3j.
-std::complex<double> complex_edge(std::string_view text) {
+Kokkos::complex<double> complex_edge(std::string_view text) {
   if (!text.ends_with('j')) return real("--edges", text);
   text.remove_suffix(1);
   for (std::size_t sign = 1; sign < text.size(); ++sign) {

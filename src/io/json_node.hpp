@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "text.hpp"
@@ -88,6 +89,11 @@ class JsonNode {
               ? std::in_range<T>(inner.get<std::uint64_t>())
               : inner.is_number_integer() && std::in_range<T>(inner.get<std::int64_t>());
       if (fits) return inner.get<T>();
+      if (inner.is_number_float()) {  // To the schema, 5.0 is an integer too.
+        const auto real = inner.get<double>();
+        const bool exact = std::abs(real) < 0x1p53 && real == std::floor(real);
+        if (exact && (real >= 0 || std::is_signed_v<T>)) return static_cast<T>(real);
+      }
       fail(verb, "a whole number from ", std::numeric_limits<T>::min(), " to ",
            std::numeric_limits<T>::max());
     } else {

@@ -86,8 +86,11 @@ Axis build_axis(const JsonNode& node) {
   }
   if (type == AxisType::boolean) return Axis::uniform(2, 0, 2, options);
   if (type == AxisType::regular) {
-    // Whole ends stand for its integer axis, whose upper end is never in range.
-    if (!own && node["upper"].value().is_number_integer()) options.include_upper = false;
+    // The upper end of its integer axis is never in range.
+    const nlohmann::json::json_pointer origin("/writer_info/boost-histogram/orig_type");
+    if (node.value().contains(origin) && node.value()[origin] == "Integer") {
+      options.include_upper = false;
+    }
     return Axis::uniform(stored.bins, node["lower"].number<double>(),
                          node["upper"].number<double>(), options);
   }

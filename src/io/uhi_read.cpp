@@ -152,7 +152,8 @@ class Entry {
 /// An entry that holds a later weight or an imaginary part, and so is no histogram of its own.
 bool is_continuation(const json& entry) {
   const auto past_first = [&](const char* pointer) {
-    return entry.contains(json::json_pointer(pointer)) && entry[json::json_pointer(pointer)] != 0;
+    const json::json_pointer place(pointer);
+    return entry.contains(place) && entry[place].is_number() && entry[place] != 0;
   };
   return past_first("/writer_info/facet/weight") || past_first("/writer_info/facet/part");
 }
@@ -209,6 +210,7 @@ std::string_view sum_in_code(SumType sum) {
 std::vector<Axis> read_axes(const Entry& entry) {
   const JsonNode list = entry.node["axes"];
   std::vector<Axis> axes;
+  axes.reserve(list.size());
   for (std::size_t d = 0; d < list.size(); ++d) axes.push_back(read_axis(list.item(d)));
   return axes;
 }

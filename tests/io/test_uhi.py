@@ -144,6 +144,17 @@ def changed(axis=None, rank=1, **storage):
     return stored
 
 
+def test_whole_numbers_may_have_a_point(tmp_path):
+    stored = changed({"bins": 5.0}, values=[0.0, 1.0, -2.0, 3e2, 4])
+    assert through_facet(tmp_path, dumps(stored))["storage"]["values"].tolist() == [
+        0,
+        1,
+        -2,
+        300,
+        4,
+    ]
+
+
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [

@@ -3,7 +3,6 @@
 #include <facet/histogram/histogram.hpp>
 
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <limits>
 #include <random>
@@ -17,7 +16,7 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline std::vector<Axis> unusual_axes() {
   constexpr std::int64_t big = std::int64_t{1} << 62;
   constexpr auto most = std::numeric_limits<std::uint64_t>::max();
-  using Complex = std::complex<double>;
+  using Complex = Kokkos::complex<double>;
   return {Axis::uniform(3, -0.1, 0.7, {Outside::flow, false, "a \"b\" \\ NaN µ\n"}),
           Axis::uniform(2, -1.7e308, 1.7e308),
           Axis::log(4, 1e-3, 2, {Outside::clamp}),
