@@ -258,6 +258,16 @@ class Suite {
     });
   }
 
+  [[nodiscard]] Job indices_into(const Problem& problem) const {
+    const Kokkos::View<std::int64_t*, Memory> output(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "indices"), problem.axes[0].size);
+    return problem.with_type([&]<class T>(T) -> Job {
+      return [=, exec = exec_] {
+        digitize_into(exec, output, problem.axes[0].view<T, Exec>(), problem.edges);
+      };
+    });
+  }
+
   [[nodiscard]] Job read_and_write(const Problem& problem) const {
     return move_bytes(exec_, {problem.axes[0].bytes()},
                       problem.axes[0].size * sizeof(std::int64_t));
@@ -273,11 +283,15 @@ class Suite {
     recipe.uneven = true;
     for (const std::int64_t bins : {16, 256, 10'000}) {
       recipe.bins = bins;
-      cases.push_back({"functions",
-                       message(name(type), " digitize ", bins),
-                       {2, 1.25},
-                       {contender("Facet", Role::facet, recipe, &Suite::indices),
-                        contender("move", Role::floor, recipe, &Suite::read_and_write)}});
+      cases.push_back(
+          {"functions",
+           message(name(type), " digitize ", bins),
+           {2, 1.25},
+           // NumPy allocates its result, whereas CuPy and torch take theirs from a pool.
+           {contender("Facet", Role::facet, recipe, host ? &Suite::indices : &Suite::indices_into),
+            contender(host ? "into" : "allocating", Role::shown, recipe,
+                      host ? &Suite::indices_into : &Suite::indices),
+            contender("move", Role::floor, recipe, &Suite::read_and_write)}});
     }
   }
 

@@ -13,14 +13,20 @@ Job scatter(const Exec& exec, const Problem& problem, const Locate& locate) {
     const T* samples = problem.axes[0].as<T>();
     const T* weights = problem.weights.empty() ? nullptr : problem.weights[0].as<T>();
     copies.reset_except(exec, sums);
-    Kokkos::parallel_for("scatter", Kokkos::RangePolicy<Exec>(exec, 0, problem.axes[0].size),
-                         [=](std::int64_t i) {
-                           const T x = samples[i];
-                           if (x >= 0 && x < 1)
-                             copies.access()(locate(x)) +=
-                                 std::integral<Sum> ? Sum{1} : static_cast<Sum>(weights[i]);
-                         });
-    Kokkos::Experimental::contribute(exec, sums, copies);
+    // Taking the access once per thread, not per sample, makes it several times as fast.
+    const std::int64_t threads = exec.concurrency();
+    const std::int64_t size = problem.axes[0].size;
+    Kokkos::parallel_for(
+        "scatter", Kokkos::RangePolicy<Exec>(exec, 0, threads), [&](std::int64_t thread) {
+          const auto access = copies.access();
+          const std::int64_t end = size * (thread + 1) / threads;
+          for (std::int64_t i = size * thread / threads; i < end; ++i) {
+            const T x = samples[i];
+            if (x >= 0 && x < 1)
+              access(locate(x)) += std::integral<Sum> ? Sum{1} : static_cast<Sum>(weights[i]);
+          }
+        });
+    copies.contribute_into(exec, sums);
     exec.fence();
   };
 }

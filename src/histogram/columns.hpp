@@ -44,27 +44,27 @@ bool is_integer_column(const RawColumn& column);
 /// Whether a column has an element among `size` bytes from `begin`, or surrounds them.
 bool overlaps(const RawColumn& column, const void* begin, std::size_t size);
 
+FACET_CALLS_BACK
+template <class T, class Body>
+KOKKOS_FORCEINLINE_FUNCTION bool visit_if(bool matches, const RawColumn& column, const Body& body) {
+  if constexpr (!is_complex<T>) {
+    if (matches) body(static_cast<const T*>(column.data));
+  }
+  return matches;
+}
+
 template <class Body, class... Types>
-KOKKOS_FORCEINLINE_FUNCTION bool visit_real_in(TypeList<Types...> /*list*/, const RawColumn& column,
-                                               const Body& body) {
-  const auto visit_one = [&](auto* data) {
-    using T = std::remove_cvref_t<decltype(*data)>;
-    if constexpr (!is_complex<T>) {
-      if (holds<T>(column)) return body(data), true;
-    }
-    return false;
-  };
-  return (visit_one(static_cast<const Types*>(column.data)) || ...);
+KOKKOS_FORCEINLINE_FUNCTION bool visit_listed(TypeList<Types...> /*list*/, const RawColumn& column,
+                                              const Body& body) {
+  return (visit_if<Types>(holds<Types>(column), column, body) || ...);
 }
 
 /// Calls `body` with a typed pointer to a column that is not complex.
 template <class Body>
 KOKKOS_FORCEINLINE_FUNCTION void visit_real(const RawColumn& column, const Body& body) {
-  if (visit_real_in(ElementTypes{}, column, body)) return;
-  if (column.type == SampleType::bfloat16) body(static_cast<const BrainFloat16*>(column.data));
-  KOKKOS_IF_ON_HOST((if (column.type == SampleType::long_double) {
-    body(static_cast<const long double*>(column.data));
-  }))
+  if (visit_listed(ElementTypes{}, column, body)) return;
+  visit_if<BrainFloat16>(column.type == SampleType::bfloat16, column, body);
+  KOKKOS_IF_ON_HOST((visit_if<long double>(column.type == SampleType::long_double, column, body);))
 }
 
 /// A sample as a type that has arithmetic.

@@ -133,15 +133,15 @@ EdgeTable make_edge_table(std::span<const double> edges) {
   // No sample is below minus infinity, so those that share its bucket need not be in doubt.
   const auto lowest = std::ranges::upper_bound(edges, -std::numeric_limits<double>::infinity());
   for (auto i = static_cast<std::size_t>(lowest - edges.begin()); i < edges.size(); ++i) {
-    const auto [signed_bucket, fraction] = table.lookup.bucket_and_fraction(edges[i]);
-    const auto bucket = static_cast<std::size_t>(signed_bucket);
+    const std::uint32_t place = table.lookup.bits_of(edges[i]);
+    const std::size_t bucket = table.lookup.bucket_of(place);
     if (bucket < filled) {
       table.buckets[bucket] |= Lookup::crowded;
       continue;
     }
     const auto position = static_cast<std::uint32_t>(i) << bits;
     while (filled < bucket) table.buckets[filled++] = position + odd;
-    table.buckets[filled++] = position + (odd << bits) - fraction;
+    table.buckets[filled++] = position + (odd << bits) - table.lookup.fraction_of(place);
   }
   // A position can be 2^31 only with no fraction, where it just bounds a search that ends sooner.
   const auto entry = [&](std::size_t position) {

@@ -25,6 +25,7 @@ void grow_workspace(const Instance& exec, State& state, std::size_t bytes) {
       [&](const auto& space) { return allocate<Workspace>(space, "work space", bytes); }, exec));
   state.workspace = {view, view->data()};
   state.workspace_bytes = bytes;
+  prefer_huge_pages(exec, view->data(), bytes);
 }
 
 /// Makes room for any fill of this kind, so that no later one allocates. Pages that a fill does
@@ -91,9 +92,11 @@ void with_buffer(const State& state, const FillPolicy& policy, int index, const 
   HostWorker worker(state, policy, state.sums.arithmetic, index);
   SampleBuffer buffer;
   buffer.worker = &worker;
+  buffer.waiting = 0;
   buffer.samples = 0;
   buffer.malformed = 0;
   use(buffer);
+  buffer.drain(buffer.waiting);
   if (buffer.malformed == 0) return;
   Kokkos::atomic_add(state.sums.tallies + malformed_tally, buffer.malformed);
 }
@@ -108,11 +111,12 @@ std::int64_t probe_items(const Instance& exec, const State& state, FillProblem& 
   for_each_worker(exec, fill_label(), 1, [&](int /*worker*/) {
     with_buffer(state, FillPolicy{}, 0, [&](SampleBuffer& buffer) {
       do {
-        const std::int64_t end = std::min(std::max<std::int64_t>(6 * done, 1), problem.items);
+        const std::int64_t end = std::min(std::max<std::int64_t>(10 * done, 1), problem.items);
         run(buffer, std::exchange(done, end), end);
       } while (done < problem.items && Clock::now() < deadline);
       problem.items -= done;
-      problem.samples = std::max<std::int64_t>(buffer.samples / done, 1) * problem.items;
+      problem.samples =
+          std::max<std::int64_t>((buffer.samples + buffer.waiting) / done, 1) * problem.items;
     });
   });
   return done;

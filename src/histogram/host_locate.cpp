@@ -10,27 +10,45 @@ namespace {
 /// The guesses are searched for doubts in groups of this many.
 constexpr int group = 32;
 
-template <bool Tabled, class Real>
-Spread guess_all(const Lookup& shared, Tables tables, const Real* keys, int count,
-                 std::uint32_t* indices) {
-  const Lookup lookup = shared;  // No store can change a copy, so its fields stay in registers.
+/// Stores `number(i)` for each sample of a block, in a vectorised loop.
+template <class Number>
+[[gnu::always_inline]] inline Spread store_all(int count, std::uint32_t* numbers,
+                                               const Number& number) {
   std::uint32_t least = in_doubt;
   std::uint32_t greatest = 0;
-  FACET_SIMD(reduction(min : least) reduction(max : greatest))
   for (int i = 0; i < count; ++i) {
-    const std::uint32_t index = lookup.guess<Tabled>(keys[i], tables);
-    indices[i] = index;
-    least = index < least ? index : least;
-    greatest = index > greatest ? index : greatest;
+    const std::uint32_t each = number(i);
+    numbers[i] = each;
+    least = each < least ? each : least;
+    greatest = each > greatest ? each : greatest;
   }
   return {least, greatest};
 }
 
 template <class Real>
+Spread guess_all(const Lookup& shared, Tables tables, const Real* __restrict keys, int count,
+                 std::uint32_t* __restrict indices) {
+  const Lookup lookup = shared;  // No store can change a copy, so its fields stay in registers.
+  if (!lookup.tabled) {
+    return store_all(count, indices, [&](int i) { return lookup.guess<false>(keys[i], tables); });
+  }
+  // Plain loads in a loop of their own beat the gather instructions of most CPUs.
+  alignas(64) std::uint32_t entries[block_size];
+  for (int i = 0; i < count; ++i) {
+    indices[i] = lookup.bits_of(keys[i]);
+    entries[i] = lookup.bucket_of(indices[i]);
+  }
+  const std::uint32_t* buckets = tables.buckets + lookup.first_bucket;
+  for (int i = 0; i < count; ++i) entries[i] = buckets[entries[i]];
+  return store_all(count, indices, [&](int i) {
+    return lookup.index_from<true, Real>(entries[i] + lookup.fraction_of(indices[i]));
+  });
+}
+
+template <class Real>
 Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
                     std::uint32_t* indices) {
-  Spread spread = lookup.tabled ? guess_all<true>(lookup, tables, keys, count, indices)
-                                : guess_all<false>(lookup, tables, keys, count, indices);
+  const Spread spread = guess_all(lookup, tables, keys, count, indices);
   if (spread.greatest != in_doubt) return spread;
 
   std::fill(indices + count, indices + (count + group - 1) / group * group, 0);
@@ -48,14 +66,7 @@ Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys
       indices[i] = lookup.decide(keys[i], tables);
     }
   }
-  std::uint32_t least = in_doubt;
-  std::uint32_t greatest = 0;
-  FACET_SIMD(reduction(min : least) reduction(max : greatest))
-  for (int i = 0; i < count; ++i) {
-    least = std::min(least, +indices[i]);
-    greatest = std::max(greatest, +indices[i]);
-  }
-  return {least, greatest};
+  return store_all(count, indices, [&](int i) { return indices[i]; });
 }
 
 /// Most CPUs convert 64-bit integers one at a time, but most such samples fit in 32 bits.
@@ -113,20 +124,6 @@ Spread locate_axis(const Lookup& lookup, const Tables& tables, const RawColumn& 
   return spread;
 }
 
-Spread append_all(std::uint32_t* cells, std::uint32_t cell_count, const std::uint32_t* indices,
-                  std::uint32_t extent, int count) {
-  std::uint32_t least = in_doubt;
-  std::uint32_t greatest = 0;
-  FACET_SIMD(reduction(min : least) reduction(max : greatest))
-  for (int i = 0; i < count; ++i) {
-    const std::uint32_t cell = append_axis(cells[i], cell_count, indices[i], extent);
-    cells[i] = cell;
-    least = cell < least ? cell : least;
-    greatest = cell > greatest ? cell : greatest;
-  }
-  return {least, greatest};
-}
-
 /// `locate(axis, indices)` finds the indices along one axis.
 template <class Locate>
 Spread locate_axes(const Locator& locator, int count, std::uint32_t* cells, const Locate& locate) {
@@ -136,7 +133,8 @@ Spread locate_axes(const Locator& locator, int count, std::uint32_t* cells, cons
     alignas(64) std::uint32_t indices[block_size];
     locate(axis, indices);
     const std::uint32_t extent = locator.lookups.axis[axis].extent;
-    spread = append_all(cells, cell_count, indices, extent, count);
+    spread = store_all(
+        count, cells, [&](int i) { return append_axis(cells[i], cell_count, indices[i], extent); });
     cell_count *= extent;
   }
   return spread;

@@ -1,6 +1,7 @@
 #include "host_worker.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace facet::detail {
@@ -9,7 +10,7 @@ namespace {
 constexpr int chains = host_chains;
 
 /// How many samples ahead to fetch.
-constexpr int lookahead = 2 * block_size;
+constexpr int lookahead = block_size;
 
 /// The weights of a block, read in place if they need no conversion.
 template <class Weight>
@@ -30,11 +31,14 @@ const Weight* read_weights(const RawColumn& column, std::int64_t begin, int coun
 }
 
 /// Calls `add(i, chain)` for each sample of a block, with the chains taking turns.
-template <class Add, class Fetch>
-inline void in_chains(int count, const Fetch& fetch, const Add& add) {
+template <int Streams, class Add>
+inline void in_chains(int count, Ahead ahead, Add add) {
   int i = 0;
   for (; i + chains <= count; i += chains) {
-    fetch(i);
+    for (int s = 0; s < Streams; ++s) {
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead.streams[s].next));
+      ahead.streams[s].next += chains * ahead.streams[s].step;
+    }
     [&]<int... Chain>(std::integer_sequence<int, Chain...>) {
       (add(i + Chain, Chain), ...);
     }(std::make_integer_sequence<int, chains>{});
@@ -42,10 +46,58 @@ inline void in_chains(int count, const Fetch& fetch, const Add& add) {
   for (; i < count; ++i) add(i, 0);
 }
 
-/// Prefetching reads nothing, so the address may lie past the end of an array.
-inline void prefetch(const void* base, std::int64_t bytes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes));
+template <class Add>
+inline void in_chains(int count, const Ahead& ahead, const Add& add) {
+  if (ahead.size == 0) return in_chains<0>(count, ahead, add);
+  if (ahead.size == 1) return in_chains<1>(count, ahead, add);
+  if (ahead.size == 2) return in_chains<2>(count, ahead, add);
+  in_chains<4>(count, ahead, add);
+}
+
+/// Adds weights to the exact sums of `limit` cells, whose digits are `stride` words apart.
+void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
+                 const std::uint32_t* cells, const double* weights, int count, const Ahead& ahead) {
+  alignas(64) std::uint64_t places[block_size];
+  alignas(64) std::uint64_t lows[block_size];
+  alignas(64) std::int64_t highs[block_size];
+  for (int i = 0; i < count; ++i) {
+    const std::uint64_t kept = cells[i] < limit ? ~std::uint64_t{0} : 0;
+    const SplitWeight split =
+        split_weight(std::bit_cast<double>(std::bit_cast<std::uint64_t>(weights[i]) & kept));
+    places[i] = split.digit * stride + (cells[i] & kept);
+    lows[i] = static_cast<std::uint64_t>(split.value.low);
+    highs[i] = split.value.high + (split.value.low >> 63);
+  }
+  // With the low part unsigned and the digit's sign bit flipped, the carry is the processor's own.
+  std::int64_t* above = words + stride;
+  in_chains(count, ahead, [&, words, above](int i, int /*chain*/) {
+    const std::uint64_t place = places[i];
+    const auto digit = static_cast<std::uint64_t>(words[place]);
+    const std::int64_t high =
+        highs[i] + ((digit ^ std::uint64_t{1} << 63U) + lows[i] < lows[i] ? 1 : 0);
+    words[place] = static_cast<std::int64_t>(digit + lows[i]);
+    const std::int64_t before = above[place];
+    above[place] = wrapping_sum(before, high);
+    if ((high < 0) != (above[place] < before)) [[unlikely]] {
+      const auto add = [=](std::uint64_t word, std::int64_t value) {
+        return add_digit(above[word], value);
+      };
+      add_with_carries(add, place + stride, stride, {carry_of(before, high), 0});
+    }
+  });
+}
+
+Ahead streams_of(const FillColumns<>& columns, int rank, int lanes, std::int64_t begin) {
+  Ahead ahead{};
+  for (int i = 0; i < rank + lanes && ahead.size < std::ssize(ahead.streams); ++i) {
+    const RawColumn& column = i < rank ? columns.keys[i] : columns.lanes[i - rank];
+    if (column.data == nullptr) continue;
+    const auto step = column.stride * static_cast<std::intptr_t>(element_size(column));
+    const Ahead::Stream stream{
+        reinterpret_cast<std::intptr_t>(column.data) + (begin + lookahead) * step, step};
+    std::fill(ahead.streams + ahead.size++, std::end(ahead.streams), stream);
+  }
+  return ahead;
 }
 
 }  // namespace
@@ -72,34 +124,32 @@ HostWorker::~HostWorker() {
 }
 
 void HostWorker::add(const FillColumns<>& columns, Share share) {
-  const RawColumn& first = columns.keys[0];
-  ahead_step_ = first.stride * static_cast<std::int64_t>(element_size(first));
+  ahead_ = streams_of(columns, state_.locator.lookups.rank, target_.weight_lanes(), share.begin);
   const bool narrow_counts =
       arithmetic_ == Arithmetic::count && policy_.strategy == Strategy::thread_copies;
   for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
     count_ = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
-    ahead_ = static_cast<const char*>(first.data) + begin * ahead_step_;
+
     survey(locate_block(state_.locator, columns.keys, begin, count_, cells_));
     if (!narrow_counts) {
-      add_lanes(columns.lanes, begin);
+      add_lanes(begin, [&](int lane) { return columns.lanes[lane]; });
     } else if (policy_.word_bytes == 1) {
       count_in_copy<std::uint8_t>();
     } else {
       count_in_copy<std::uint32_t>();
     }
+    for (Ahead::Stream& stream : ahead_.streams) stream.next += block_size * stream.step;
   }
 }
 
 void HostWorker::add(const SampleBuffer& buffer, int count) {
   count_ = count;
   survey(locate_keys(state_.locator, buffer, count, cells_));
-  RawColumn lanes[SampleBuffer::max_lanes];
-  for (int lane = 0; lane < target_.weight_lanes(); ++lane) {
-    lanes[lane] = arithmetic_ == Arithmetic::integer
-                      ? RawColumn{buffer.integer[lane], count, 1, sample_type(ElementType::i64)}
-                      : RawColumn{buffer.real[lane], count, 1, sample_type(ElementType::f64)};
-  }
-  add_lanes(lanes, 0);
+  add_lanes(0, [&](int lane) {
+    return arithmetic_ == Arithmetic::integer
+               ? RawColumn{buffer.integer[lane], count, 1, sample_type(ElementType::i64)}
+               : RawColumn{buffer.real[lane], count, 1, sample_type(ElementType::f64)};
+  });
 }
 
 void HostWorker::survey(Spread spread) {
@@ -119,7 +169,7 @@ void HostWorker::survey(Spread spread) {
   one_cell_ = spread.least == spread.greatest;
   diverted_ = false;
   if (policy_.strategy == Strategy::thread_copies && policy_.replicas == 1 && !one_cell_ &&
-      arithmetic_ != Arithmetic::exact && count_ == block_size) {
+      arithmetic_ != Arithmetic::exact && count_ >= 64) {
     find_hot_cell();
   }
 }
@@ -127,7 +177,7 @@ void HostWorker::survey(Spread spread) {
 // Additions to one cell wait for each other. Where there is no room for replicas of every cell, a
 // cell that three of four probes find gets replicas of its own.
 void HostWorker::find_hot_cell() {
-  const auto probe = [&](int i) { return cells_[i * (block_size / 4 + 1)]; };
+  const auto probe = [&](int i) { return cells_[i * (count_ / 4 + 1)]; };
   const std::uint32_t hot = probe(0) == probe(1) ? probe(0) : probe(2);
   int votes = 0;
   for (int i = 0; i < 4; ++i) votes += probe(i) == hot ? 1 : 0;
@@ -137,8 +187,9 @@ void HostWorker::find_hot_cell() {
   diverted_ = true;
   const std::uint32_t spare = state_.sums.cells + 2;
   int hits = 0;
+  const auto count = static_cast<std::uint32_t>(count_);
   FACET_SIMD(reduction(+ : hits))
-  for (std::uint32_t i = 0; i < block_size; ++i) {
+  for (std::uint32_t i = 0; i < count; ++i) {
     hits += cells_[i] == hot ? 1 : 0;
     cells_[i] = cells_[i] == hot ? spare + i % chains : cells_[i];
   }
@@ -154,9 +205,6 @@ void HostWorker::release_hot_count() {
 
 template <class Counter>
 void HostWorker::count_in_copy() {
-  const char* ahead = ahead_;
-  const std::int64_t step = ahead_step_;
-  const auto fetch = [=](int i) { prefetch(ahead, (i + lookahead) * step); };
   if (one_cell_) {
     if (cells_[0] != hot_cell_) release_hot_count();
     hot_cell_ = cells_[0];
@@ -169,7 +217,7 @@ void HostWorker::count_in_copy() {
     // A byte that wraps around hands 256 to the result.
     auto* result = static_cast<std::int64_t*>(state_.sums.words);
     const std::uint32_t limit = state_.sums.cells;
-    in_chains(count_, fetch, [=](int i, int /*chain*/) {
+    in_chains(count_, ahead_, [=](int i, int /*chain*/) {
       const std::uint32_t cell = cells[i];
       if (++counters[cell] == 0 && cell < limit) [[unlikely]] {
         Kokkos::atomic_add(result + cell, std::int64_t{256});
@@ -177,17 +225,24 @@ void HostWorker::count_in_copy() {
     });
   } else {
     const std::size_t gap = policy_.replicas == 1 ? 0 : target_.size();
-    in_chains(count_, fetch, [=](int i, int chain) { ++(counters + chain * gap)[cells[i]]; });
+    in_chains(count_, ahead_, [=](int i, int chain) { ++(counters + chain * gap)[cells[i]]; });
   }
 }
 
-void HostWorker::add_lanes(const RawColumn* lanes, std::int64_t begin) {
+template <class ColumnOf>
+void HostWorker::add_lanes(std::int64_t begin, const ColumnOf& column_of) {
   visit_arithmetic(state_.sums.arithmetic, [&]<Arithmetic A>(
                                                std::integral_constant<Arithmetic, A>) {
     if constexpr (A != Arithmetic::count) {
       alignas(64) Weight<A> buffer[block_size];
       for (int lane = 0; lane < target_.weight_lanes(); ++lane) {
-        const Weight<A>* weights = read_weights(lanes[lane], begin, count_, buffer);
+        const RawColumn column = column_of(lane);
+        if (A == Arithmetic::real && policy_.strategy == Strategy::thread_copies &&
+            !target_.squares && holds<float>(column) && column.stride == 1) {
+          add_to_copy<double>(lane, static_cast<const float*>(column.data) + begin);
+          continue;
+        }
+        const Weight<A>* weights = read_weights(column, begin, count_, buffer);
         add_lane<A>(lane, weights);
         if (!target_.squares) continue;
         convert_all(weights, 1, count_, buffer, [](Weight<A> weight) { return square(weight); });
@@ -208,23 +263,16 @@ void HostWorker::add_lane(int lane, const Weight<A>* weights) {
     const SharedSums<A, Host> result(target_);
     const Accumulator<A, Host> accumulator(result);
     Held<A> held;
-    for (int i = 0; i < count; ++i) prefetch(words, std::int64_t{8} * target_.parts * cells[i]);
+    for (int i = 0; i < count; ++i)
+      __builtin_prefetch(words + target_.parts * std::size_t{std::min(cells[i], limit)});
     for (int i = 0; i < count; ++i) {
       if (cells[i] < limit) accumulator.add(held, lane, cells[i], weights[i]);
     }
     accumulator.release(held);
   } else if constexpr (A == Arithmetic::exact) {
-    const std::uint64_t stride = target_.cells;
-    const auto add = [=](std::uint64_t word, std::int64_t value) {
-      return add_digit(words[word], value);
-    };
-    for (int i = 0; i < count; ++i) {
-      if (cells[i] >= limit) continue;
-      const SplitWeight split = split_weight(weights[i]);
-      add_with_carries(add, split.digit * stride + cells[i], stride, split.value);
-    }
+    add_exactly(words, target_.cells, limit, cells, weights, count, ahead_);
   } else if (policy_.strategy == Strategy::thread_copies) {
-    add_to_copy(lane, weights);
+    add_to_copy<Word<A>>(lane, weights);
   } else {
     const std::size_t parts = target_.parts;
     for (int i = 0; i < count; ++i) {
@@ -235,25 +283,21 @@ void HostWorker::add_lane(int lane, const Weight<A>* weights) {
   }
 }
 
-template <class Word>
-void HostWorker::add_to_copy(int lane, const Word* weights) {
+template <class Word, class Stored>
+void HostWorker::add_to_copy(int lane, const Stored* weights) {
   Word* words = static_cast<Word*>(target_.words) + target_.word(lane, 0);
   const std::size_t parts = target_.parts;
   const std::uint32_t* cells = cells_;
-  const auto fetch = [=, ahead = ahead_, step = ahead_step_](int i) {
-    prefetch(ahead, (i + lookahead) * step);
-    prefetch(weights, (i + lookahead) * std::int64_t{8});
-  };
   const auto add = [](Word& sum, Word weight) { sum = wrapping_sum(sum, weight); };
   if (one_cell_) {
     Word partial[chains] = {};
-    in_chains(count_, fetch, [&](int i, int chain) { add(partial[chain], weights[i]); });
+    in_chains(count_, ahead_, [&](int i, int chain) { add(partial[chain], weights[i]); });
     for (const Word sum : partial) add(words[cells[0] * parts], sum);
     return;
   }
   const std::size_t gap = policy_.replicas == 1 ? 0 : target_.size();
   const auto add_all = [&](auto cell_stride) {
-    in_chains(count_, fetch, [=](int i, int chain) {
+    in_chains(count_, ahead_, [=](int i, int chain) {
       add((words + chain * gap)[cells[i] * cell_stride()], weights[i]);
     });
   };

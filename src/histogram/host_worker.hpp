@@ -15,6 +15,17 @@ namespace facet::detail {
 /// Where worker `index` has its first replica, under the strategy `thread_copies`.
 Sums copy_of(const State& state, const FillPolicy& policy, int index);
 
+/// The columns of a fill, whose next block is fetched while the scalar loop keeps the core busy.
+struct Ahead {
+  struct Stream {
+    std::intptr_t next;  ///< Fetching reads nothing, so this may lie past the end of an array.
+    std::intptr_t step;  ///< bytes per sample
+  };
+
+  Stream streams[4];
+  int size = 0;
+};
+
 /// One host thread's part in a fill. It takes a block of samples at a time: a vectorised loop finds
 /// their cells, and a scalar one adds them to the thread's copy or to the result.
 class HostWorker {
@@ -39,13 +50,14 @@ class HostWorker {
   void count_in_copy();
   void release_hot_count();
 
-  void add_lanes(const RawColumn* lanes, std::int64_t begin);
+  template <class ColumnOf>
+  void add_lanes(std::int64_t begin, const ColumnOf& column_of);
 
   template <Arithmetic A>
   void add_lane(int lane, const Weight<A>* weights);
 
-  template <class Word>
-  void add_to_copy(int lane, const Word* weights);
+  template <class Word, class Stored>
+  void add_to_copy(int lane, const Stored* weights);
 
   const State& state_;
   FillPolicy policy_;
@@ -62,9 +74,7 @@ class HostWorker {
   std::uint32_t hot_cell_ = 0;
   std::int64_t hot_count_ = 0;
 
-  /// The next blocks of the first column, fetched while the scalar loop keeps the core busy.
-  const char* ahead_ = nullptr;
-  std::int64_t ahead_step_ = 0;
+  Ahead ahead_{};
 };
 
 }  // namespace facet::detail

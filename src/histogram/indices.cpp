@@ -1,6 +1,7 @@
 #include <facet/histogram/indices.hpp>
 
 #include <facet/core/message.hpp>
+#include <facet/device/backend/teams.hpp>
 
 #include "axis_data.hpp"
 #include "fill.hpp"
@@ -31,38 +32,60 @@ struct Answer {
 struct Digitize {
   Lookup lookup;
   Tables tables;
+  std::uint32_t cached_buckets;  ///< all of them, or none
   RawColumn samples;
   Answer answer;
   std::int64_t* indices;
 
-  static constexpr int threads = 256;
-  static constexpr std::int64_t step = std::int64_t{threads} * tile_size;
+  template <class Exec>
+  void launch(const Exec& exec, std::size_t bucket_bytes) {
+    const std::int64_t steps = samples.size / (gpu_team_size * tile_size) + 1;
+    const auto teams = static_cast<int>(
+        std::min<std::int64_t>(steps, std::max(exec.concurrency() / gpu_team_size, 1)));
+    const bool cached =
+        bucket_bytes <= std::min<std::size_t>(team_scratch_limit(exec), 4 * samples.size / teams);
+    cached_buckets = cached ? bucket_bytes / 4 : 0;
+    launch_teams<gpu_team_size, resident_teams>(
+        exec, "facet::digitize", {teams, gpu_team_size, cached ? bucket_bytes : 0}, *this);
+  }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t begin = thread / threads * step;
-    const Share share{begin, Kokkos::min(begin + step, samples.size)};
-    for_each_tile<tile_size>(share, static_cast<int>(thread % threads), threads,
-                             [&](const auto& tile) {
-                               std::uint32_t found[tile_size];
-                               locate_tile<AnyType>(lookup, tables, samples, tile, found);
-                               struct alignas(16) Two {
-                                 std::int64_t first, second;
-                               };
-                               FACET_UNROLL
-                               for (int i = 0; i < tile_size; i += 2) {
-                                 if (tile.offset(i + 1) < tile.left) {
-                                   *reinterpret_cast<Two*>(indices + tile.item(i)) = {
-                                       answer(found[i]), answer(found[i + 1])};
-                                 } else if (tile.offset(i) < tile.left) {
-                                   indices[tile.item(i)] = answer(found[i]);
-                                 }
-                               }
-                             });
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, char* scratch) const {
+    const int thread = team.team_rank();
+    auto* buckets = reinterpret_cast<std::uint32_t*>(scratch);
+    for (std::uint32_t i = thread; i < cached_buckets; i += team.team_size())
+      buckets[i] = tables.buckets[i];
+    team.team_barrier();
+    const Tables near{cached_buckets == 0 ? tables.buckets : buckets, tables.edges};
+    const Share share =
+        share_of(samples.size, gpu_team_size * tile_size, team.league_rank(), team.league_size());
+    // Runs of two make each store 16 bytes, next to the neighbouring thread's.
+    using Pairs = Tile<tile_size, 2>;
+    for_each_tile<Pairs>(share, thread, team.team_size(), [&](const Pairs& tile) {
+      std::uint32_t found[tile_size];
+      locate_tile<AnyType>(lookup, near, samples, tile, found);
+      struct alignas(16) Two {
+        std::int64_t first, second;
+      };
+      const bool wide =
+          tile.whole() && reinterpret_cast<std::uintptr_t>(indices) % sizeof(Two) == 0;
+      FACET_UNROLL
+      for (int i = 0; i < tile_size; i += 2) {
+        const Two two{answer(found[i]), answer(found[i + 1])};
+        if (wide) {
+          *reinterpret_cast<Two*>(indices + tile.first + tile.offset(i)) = two;
+        } else {
+          indices[tile.item(i)] = two.first;  // Past the end, these repeat the last sample's.
+          indices[tile.item(i + 1)] = two.second;
+        }
+      }
+    });
   }
 };
 
 void digitize_on_host(const Instance& exec, const Locator& locator, const RawColumn& samples,
                       Answer answer, std::int64_t* indices) {
+  prefer_huge_pages(exec, indices, samples.size * sizeof *indices);
   const int workers = workers_for(exec, samples.size);
   for_each_worker(exec, "facet::digitize", workers, [&](int worker) {
     const Share share = share_of(samples.size, block_size, worker, workers);
@@ -139,6 +162,16 @@ void check_bincount_output(std::int64_t given, std::int64_t needed) {
                            " needs ", needed));
 }
 
+void check_digitize_output(const RawColumn& indices, const RawColumn& samples) {
+  if (indices.size != samples.size || (indices.size > 1 && indices.stride != 1)) {
+    throw ShapeError(message("the output has ", indices.size, " elements with a stride of ",
+                             indices.stride, ", but must be contiguous and have ", samples.size));
+  }
+  if (overlaps(samples, indices.data, indices.size * sizeof(std::int64_t))) {
+    throw OverlapError("the output shares memory with the samples; give it its own");
+  }
+}
+
 void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact> edges, Side side,
               std::int64_t* indices) {
   check_readable(exec, samples);
@@ -165,10 +198,8 @@ void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact>
         if constexpr (runs_on_host<Exec>) {
           digitize_on_host(exec, locator, samples, answer, indices);
         } else {
-          const std::int64_t steps = (samples.size + Digitize::step - 1) / Digitize::step;
-          Kokkos::parallel_for(
-              "facet::digitize", range_on(space, steps * Digitize::threads),
-              Digitize{locator.lookups.axis[0], locator.tables, samples, answer, indices});
+          Digitize{locator.lookups.axis[0], locator.tables, 0, samples, answer, indices}.launch(
+              space, locator.bucket_bytes);
         }
         fence(exec);
       },

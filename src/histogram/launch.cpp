@@ -1,8 +1,12 @@
 #include "launch.hpp"
 
+#include <facet/device/backend/teams.hpp>
 #include <facet/histogram/detail/state.hpp>
 
+#include <sys/mman.h>
+
 #include <cstring>
+#include <memory>
 
 namespace facet::detail {
 namespace {
@@ -15,10 +19,8 @@ void run_on(const Exec& exec, const std::string& label, int workers,
             const std::function<void(int)>& body) {
   if (workers == 1 && is_synchronous<Exec>) {
     // Waking the other threads would take longer than a small kernel. Tools still see it.
-    std::uint64_t kernel = 0;
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
+    const KernelReport report(exec, label);
     body(0);
-    Kokkos::Tools::endParallelFor(kernel);
     return;
   }
   const auto each = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, workers);
@@ -56,11 +58,19 @@ void fence(const Instance& exec) {
 FillDevice fill_device(const Instance& exec) {
   return std::visit(
       []<class Exec>(const Exec& space) {
-        const auto scratch = Kokkos::TeamPolicy<Exec>::scratch_size_max(0);
-        return FillDevice{runs_on_host<Exec>, space.concurrency(),
-                          static_cast<std::size_t>(scratch)};
+        return FillDevice{runs_on_host<Exec>, space.concurrency(), team_scratch_limit(space)};
       },
       exec);
+}
+
+void prefer_huge_pages([[maybe_unused]] const Instance& exec, [[maybe_unused]] void* data,
+                       [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (is_host(exec) && std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // A refusal changes nothing.
+  }
+#endif
 }
 
 void upload(const Instance& exec, void* to, std::span<const std::byte> from) {

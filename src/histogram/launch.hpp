@@ -20,6 +20,10 @@ bool is_host(const Instance& exec);
 int concurrency(const Instance& exec);
 void fence(const Instance& exec);
 
+/// Asks Linux to back a large, untouched array of a host space with huge pages, which saves page
+/// faults at first and misses in the address cache later.
+void prefer_huge_pages(const Instance& exec, void* data, std::size_t bytes);
+
 /// Queues a copy from the host, whose source must outlive it, to memory that `exec` reaches.
 void upload(const Instance& exec, void* to, std::span<const std::byte> from);
 

@@ -82,6 +82,7 @@ Lookup make_lookup(const AxisData& axis, const AxisOptions& options) {
 void append_lookup(Locator& locator, const AxisData& axis, const AxisOptions& options) {
   Lookup& lookup = locator.lookups.axis[locator.lookups.rank++];
   lookup = make_lookup(axis, options);
+  locator.lookups.any_paired |= lookup.paired;
   lookup.first_edge = locator.edge_bytes / sizeof(double);
   lookup.first_bucket = locator.bucket_bytes / sizeof(std::uint32_t);
   locator.edge_bytes += std::span(axis.edges).size_bytes();

@@ -88,11 +88,7 @@ FillPolicy on_host(const FillDevice& device, const FillProblem& problem) {
 int count_teams(const FillDevice& device, const FillProblem& problem, int team_size) {
   const std::int64_t resident = std::max(device.concurrency / team_size, 1);
   const std::int64_t step = std::int64_t{team_size} * (problem.from_lambda ? 1 : tile_size);
-  std::int64_t most = device.host ? resident + 1 : resident;
-  // How many teams of a lambda fit on a multiprocessor is unknown; twelve suits one to four.
-  const bool large =
-      problem.items / (48 * resident) > std::min<std::int64_t>(words_of(problem), 8192);
-  if (problem.from_lambda && large) most *= 3;
+  const std::int64_t most = device.host ? resident + 1 : resident;
   const std::int64_t teams = std::clamp<std::int64_t>(divide_up(problem.items, step), 1, most);
   return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_team)));
 }
@@ -122,6 +118,10 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
                              device.scratch_bytes, " bytes of scratch memory; use automatic"));
   }
 
+  // Clearing and scanning a large cache would take longer than a small fill.
+  if (policy.strategy == Strategy::team_cache)
+    room = std::min(room, std::max(8 * items_each, 8 * kibibyte));
+
   // A table is cached if it leaves room for the sums, and if the team has samples to repay that.
   const std::int64_t reserved = policy.strategy == Strategy::team_copies  ? copy_bytes
                                 : policy.strategy == Strategy::team_cache ? room / 2
@@ -136,14 +136,15 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
   policy.edge_bytes = cache(problem.edge_bytes);
 
   if (policy.strategy == Strategy::team_copies) {
-    // Counts need only a bank per lane of a warp. Real sums retry when any two threads collide.
-    const std::int64_t useful = std::min(counts ? 32 : 128, policy.team_size);
+    // A warp's equal counts are added at once, but sums wait or retry when threads collide.
+    const std::int64_t useful = std::min(counts ? 1 : 128, policy.team_size);
     const std::int64_t repaid = device.host ? useful : items_each / words;
     policy.replicas = std::bit_floor(static_cast<std::uint32_t>(
         std::max<std::int64_t>(std::min({room / copy_bytes, useful, repaid}), 1)));
     policy.slots = static_cast<std::uint32_t>(words) * policy.replicas;
   } else if (policy.strategy == Strategy::team_cache) {
     policy.slots = static_cast<std::uint32_t>(room / (policy.word_bytes + 4));
+    policy.slot_step = 0xffffffffU / policy.slots + 1;
   }
   const std::uint32_t tag_bytes = policy.strategy == Strategy::team_cache ? 4 : 0;
   policy.bytes_per_worker = tally_bytes + policy.bucket_bytes + policy.edge_bytes +

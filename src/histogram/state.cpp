@@ -67,6 +67,8 @@ std::size_t State::support_words() const { return tally_count + table_words(loca
 void State::attach(const Instance& exec, void* words, std::int64_t* support) {
   sums.words = words;
   sums.tallies = support;
+  prefer_huge_pages(exec, words, sums.size() * 8);
+  prefer_huge_pages(exec, support, support_words() * 8);
   std::vector<const AxisData*> data;
   data.reserve(axes.size());
   for (const Axis& axis : axes) data.push_back(&axis.impl_data());

@@ -80,7 +80,7 @@ struct FindExtremes {
     visit_real(column, [&](const auto* data) {
       using T = Compared<std::remove_cvref_t<decltype(*data)>>;
       auto bounds = Bounds<T>::none();
-      for_each_tile<tile_size>(
+      for_each_tile<Tile<tile_size>>(
           {0, column.size}, static_cast<int>(thread), threads, [&](const auto& tile) {
             T values[tile_size];
             load(data, column.stride, tile, values, [](auto x) -> T { return promote(x); });

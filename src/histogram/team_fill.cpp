@@ -18,7 +18,6 @@ class ColumnSource {
 
  public:
   static constexpr int items_per_step = tile_size;
-  static constexpr int resident_teams = 2;
 
   ColumnSource(const State& state, const FillColumns<>& columns)
       : lookups_(state.locator.first<axes>()) {
@@ -30,7 +29,7 @@ class ColumnSource {
   KOKKOS_FORCEINLINE_FUNCTION void feed(TeamThread<A, Exec>& thread, Share share) const {
     const Sums& sums = thread.accumulator.layout();
     Held<A> held[lanes == 1 ? 1 : 2 * lanes];
-    for_each_tile<size>(share, thread.rank, thread.team_size, [&](const Tile<size>& tile) {
+    for_each_tile<Tile<size>>(share, thread.rank, thread.team_size, [&](const Tile<size>& tile) {
       std::uint32_t cells[size];
       locate(thread.tables, tile, cells);
       if (!tile.whole()) {
@@ -137,8 +136,11 @@ void launch(const Exec& exec, const State& state, const FillProblem& problem,
       return state.locator.lookups.rank == 1 && state.sums.lanes() == 1 && !lookup.paired &&
              holds<T>(columns.keys[0]) && (A == Arithmetic::count || holds<T>(columns.lanes[0]));
     };
-    if (all_are(float{}) && lookup.takes_float) return launch_for(float{});
+    if (all_are(float{})) return launch_for(float{});
     if (all_are(double{})) return launch_for(double{});
+    if constexpr (A == Arithmetic::count) {
+      if (all_are(std::int32_t{})) return launch_for(std::int32_t{});
+    }
   }
   launch_for(AnyType{});
 }

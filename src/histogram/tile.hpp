@@ -13,10 +13,11 @@
 
 namespace facet::detail {
 
-/// The samples of one thread in one step: runs of four, which interleave with the other threads'.
-template <int Size>
+/// The samples of one thread in one step: short runs, which interleave with the other threads'.
+template <int Size, int Run = 4>
 struct Tile {
-  static constexpr int run = 4;
+  static constexpr int size = Size;
+  static constexpr int run = Run;
 
   std::int64_t first;
   int gap;   ///< from one run to the next
@@ -31,33 +32,34 @@ struct Tile {
   }
 };
 
-/// Calls `body(tile)` for each of a thread's tiles in a share, which starts at a multiple of four.
-template <int Size, class Body>
+/// Calls `body(tile)` for each of a thread's tiles in a share, which starts at a whole run.
+template <class AnyTile, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_tile(Share share, int thread, int threads,
                                                const Body& body) {
-  const std::int64_t step = std::int64_t{threads} * Size;
-  for (std::int64_t first = share.begin + std::int64_t{thread} * Tile<Size>::run; first < share.end;
+  const std::int64_t step = std::int64_t{threads} * AnyTile::size;
+  for (std::int64_t first = share.begin + std::int64_t{thread} * AnyTile::run; first < share.end;
        first += step) {
-    body(Tile<Size>{first, threads * Tile<Size>::run,
-                    static_cast<int>(Kokkos::min(share.end - first, step))});
+    body(AnyTile{first, threads * AnyTile::run,
+                 static_cast<int>(Kokkos::min(share.end - first, step))});
   }
 }
 
 /// Reads a tile, and stores `convert` of each element.
-template <int Size, class T, class Out, class Convert>
-KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride, const Tile<Size>& tile,
-                                      Out (&out)[Size], const Convert& convert) {
-  constexpr int run = Tile<Size>::run;
-  struct alignas(sizeof(T) < 4 ? run * sizeof(T) : 16) Run {
-    T element[run];
+template <int Size, int Run, class T, class Out, class Convert>
+KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride,
+                                      const Tile<Size, Run>& tile, Out (&out)[Size],
+                                      const Convert& convert) {
+  struct alignas(Run * sizeof(T) < 16 ? Run * sizeof(T) : 16) Packet {
+    T element[Run];
   };
   T loaded[Size];
-  if (stride == 1 && tile.whole() && reinterpret_cast<std::uintptr_t>(data) % alignof(Run) == 0) {
+  if (stride == 1 && tile.whole() &&
+      reinterpret_cast<std::uintptr_t>(data) % alignof(Packet) == 0) {
     FACET_UNROLL
-    for (int i = 0; i < Size; i += run) {
-      const Run four = *reinterpret_cast<const Run*>(data + tile.first + tile.offset(i));
+    for (int i = 0; i < Size; i += Run) {
+      const Packet packet = *reinterpret_cast<const Packet*>(data + tile.first + tile.offset(i));
       FACET_UNROLL
-      for (int j = 0; j < run; ++j) loaded[i + j] = four.element[j];
+      for (int j = 0; j < Run; ++j) loaded[i + j] = packet.element[j];
     }
   } else {
     FACET_UNROLL
@@ -108,13 +110,13 @@ KOKKOS_FORCEINLINE_FUNCTION void locate_keys(const Lookup& lookup, const Tables&
   }
 }
 
-/// The indices of a tile along one axis. A `Known` type of `float` needs `takes_float`.
-template <class Known, int Size>
+/// The indices of a tile along one axis.
+template <class Known, int Size, int Run>
 KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables& tables,
-                                             const RawColumn& column, const Tile<Size>& tile,
+                                             const RawColumn& column, const Tile<Size, Run>& tile,
                                              std::uint32_t (&indices)[Size]) {
   constexpr bool any = std::same_as<Known, AnyType>;
-  if (std::same_as<Known, float> || (any && lookup.takes_float && holds<float>(column))) {
+  if ((std::same_as<Known, float> || (any && holds<float>(column))) && lookup.takes_float) {
     float keys[Size];
     load(static_cast<const float*>(column.data), column.stride, tile, keys,
          [](float x) { return x; });

@@ -49,7 +49,10 @@ struct AxisData;
 template <class Edges>
 std::vector<Exact> exact_edges(const Edges& edges) {
   std::vector<Exact> exact;
-  for (const std::ranges::range_value_t<Edges> edge : edges) exact.push_back(to_exact(edge));
+  if constexpr (std::ranges::sized_range<const Edges>) exact.reserve(std::ranges::size(edges));
+  for (const std::ranges::range_value_t<Edges> edge : edges) {
+    exact.push_back(to_exact(edge));  // NOLINT(performance-inefficient-vector-operation)
+  }
   return exact;
 }
 

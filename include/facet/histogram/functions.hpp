@@ -95,11 +95,12 @@ template <ExecutionSpace Exec, SampleView<Exec, 2> Points, int Rank, SampleView<
                                                         detail::ColumnList(points, weights...));
 }
 
-/// The same, with a result of `dynamic_rank`.
-template <ExecutionSpace Exec, SampleView<Exec, 2> Points, SampleView<Exec>... Weights>
+/// The same for a vector of bins, with a result of `dynamic_rank`.
+template <ExecutionSpace Exec, SampleView<Exec, 2> Points, std::same_as<Bins> Each,
+          SampleView<Exec>... Weights>
   requires(sizeof...(Weights) <= 1)
 [[nodiscard]] auto histogramdd(const Exec& exec, const Points& points,
-                               const std::vector<Bins>& bins, const Weights&... weights) {
+                               const std::vector<Each>& bins, const Weights&... weights) {
   return detail::histogram_of<dynamic_rank, Points, Weights...>(
       exec, bins, detail::ColumnList(points, weights...));
 }

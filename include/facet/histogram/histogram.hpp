@@ -57,6 +57,11 @@ class Histogram {
     state_->attach(exec, sums_.data(), support_.data());
   }
 
+  // With no move, a histogram is never without its sums.
+  Histogram(const Histogram&) = default;
+  Histogram& operator=(const Histogram&) = default;
+  ~Histogram() = default;
+
   /// A new, empty histogram with the same label, axes and options.
   template <Reaches<Memory> Exec>
   [[nodiscard]] Histogram empty_like(const Exec& exec) const {

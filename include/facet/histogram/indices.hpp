@@ -31,6 +31,8 @@ Axis bincount_axis(std::int64_t length);
 /// Throws `ShapeError` unless an output of `given` elements has the `needed` ones.
 void check_bincount_output(std::int64_t given, std::int64_t needed);
 
+void check_digitize_output(const RawColumn& indices, const RawColumn& samples);
+
 void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact> edges, Side side,
               std::int64_t* indices);
 
@@ -71,28 +73,42 @@ void bincount_into(const Exec& exec, const Out& output, const Values& values,
   if (length > 0) histogram_into(exec, output, values, detail::bincount_axis(length), weights...);
 }
 
-/// For each sample, the index i with `edges[i-1] <= x < edges[i]`, compared exactly, or with
-/// `Side::right`, `edges[i-1] < x <= edges[i]`. The edges, on the host, may also fall, and NaN is
-/// above them all, as in NumPy. Throws `AxisError` for edges that are NaN or turn around.
-template <ExecutionSpace Exec, SampleView<Exec> Samples,
-          std::ranges::input_range Edges = std::vector<double>>
-  requires RealSample<typename Samples::value_type> &&
-           (!Kokkos::is_view_v<Edges>) && RealSample<std::ranges::range_value_t<Edges>> &&
-           Element<std::ranges::range_value_t<Edges>>
-[[nodiscard]] auto digitize(const Exec& exec, const Samples& samples, const Edges& edges,
-                            Side side = Side::left) {
-  auto indices = detail::allocate<Kokkos::View<std::int64_t*, typename Samples::memory_space>>(
-      exec, "digitize", samples.size());
-  detail::digitize(exec, detail::raw_column(samples), detail::exact_edges(edges), side,
-                   indices.data());
-  return indices;
+/// Real edges in a host range, or in a View that `Exec` reaches.
+template <class Edges, class Exec>
+concept RealEdges = (EdgeView<Edges, Exec> && RealSample<typename Edges::value_type>) ||
+                    (!Kokkos::is_view_v<Edges> && Element<std::ranges::range_value_t<Edges>> &&
+                     RealSample<std::ranges::range_value_t<Edges>>);
+
+/// Stores for each sample the index i with `edges[i-1] <= x < edges[i]`, compared exactly, or with
+/// `Side::right`, `edges[i-1] < x <= edges[i]`. The edges may also fall, and NaN is above them all,
+/// as in NumPy. Throws `AxisError` for edges that are NaN or turn around, `ShapeError` unless
+/// `indices` is contiguous and as long as the samples, and `OverlapError`.
+template <ExecutionSpace Exec, IntegerView<Exec> Indices, SampleView<Exec> Samples,
+          RealEdges<Exec> Edges = std::vector<double>>
+  requires std::same_as<typename Indices::value_type, std::int64_t> &&
+           RealSample<typename Samples::value_type>
+void digitize_into(const Exec& exec, const Indices& indices, const Samples& samples,
+                   const Edges& edges, Side side = Side::left) {
+  if constexpr (Kokkos::is_view_v<Edges>) {
+    digitize_into(exec, indices, samples, detail::read_edges(exec, edges), side);
+  } else {
+    const detail::RawColumn column = detail::raw_column(samples);
+    detail::check_digitize_output(detail::raw_column(indices), column);
+    detail::digitize(exec, column, detail::exact_edges(edges), side, indices.data());
+  }
 }
 
-/// The same with edges in a View.
-template <ExecutionSpace Exec, SampleView<Exec> Samples, EdgeView<Exec> Edges>
+/// The same, into a new View.
+template <ExecutionSpace Exec, SampleView<Exec> Samples,
+          RealEdges<Exec> Edges = std::vector<double>>
+  requires RealSample<typename Samples::value_type>
 [[nodiscard]] auto digitize(const Exec& exec, const Samples& samples, const Edges& edges,
                             Side side = Side::left) {
-  return digitize(exec, samples, detail::read_edges(exec, edges), side);
+  const auto indices =
+      detail::allocate<Kokkos::View<std::int64_t*, typename Samples::memory_space>>(
+          exec, "digitize", samples.size());
+  digitize_into(exec, indices, samples, edges, side);
+  return indices;
 }
 
 }  // namespace facet

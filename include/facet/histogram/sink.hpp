@@ -85,16 +85,18 @@ class Sink {
     requires(sizeof...(Weights) <= limits::weights)
   KOKKOS_FORCEINLINE_FUNCTION void add(const Point<Rank>& point, Weights... weights) {
     constexpr int given = sizeof...(Weights);
-    if (point.size_ != rank() || (given != 0 && given != layout_.weights)) {
+    if (point.size_ != rank() || (given != 0 && given != weights_)) {
       ++malformed_;
       return;
     }
-    Weight lanes[given == 0 ? parts : given * parts] = {1};
+    constexpr int lane_count = (given == 0 ? 1 : given) * parts;
+    Weight lanes[lane_count] = {1};
     if constexpr (given != 0) {
       Weight* lane = lanes;
       (unpack(weights, lane), ...);
     }
-    KOKKOS_IF_ON_HOST((buffer<given>(point, lanes);))
+    KOKKOS_IF_ON_HOST((buffer<given>(point, lanes, std::make_integer_sequence<int, capacity>{},
+                                     std::make_integer_sequence<int, lane_count>{});))
     KOKKOS_IF_ON_DEVICE((accumulate<given>(point, lanes);))
   }
 
@@ -102,9 +104,14 @@ class Sink {
   template <class, int, int, class>
   friend class detail::ItemSource;
 
-  KOKKOS_FUNCTION Sink(const detail::Lookup* lookups, int rank, const detail::Tables& tables,
-                       const detail::Sums& layout)
-      : lookups_(lookups), rank_(rank), tables_(tables), layout_(layout) {}
+  template <int Capacity>
+  KOKKOS_FORCEINLINE_FUNCTION Sink(const detail::Lookups<Capacity>& lookups,
+                                   const detail::Tables& tables, int weights)
+      : lookups_(lookups.axis),
+        tables_(&tables),
+        rank_(lookups.rank),
+        weights_(weights),
+        paired_(lookups.any_paired) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int rank() const { return Rank == dynamic_rank ? rank_ : Rank; }
 
@@ -122,40 +129,46 @@ class Sink {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double key(const Point<Rank>& point, int axis) const {
-    return lookups_[axis].key(point.exact_[axis], point.whole_[axis], tables_);
+    const detail::Lookup& lookup = lookups_[axis];
+    if (paired_ && lookup.paired) [[unlikely]] {
+      return lookup.paired_key(point.exact_[axis], false, *tables_);
+    }
+    return lookup.key(point.exact_[axis], point.whole_[axis]);
   }
 
   // On the host, samples wait in a block, so that they take the vectorised path of Views.
-  template <int Given>
-  KOKKOS_FORCEINLINE_FUNCTION void buffer(const Point<Rank>& point, const Weight* lanes) {
-    for (int axis = 0; axis < capacity && axis < rank(); ++axis) {
-      buffer_->keys[axis][buffered_] = key(point, axis);
+  template <int Given, int... Axis, int... Lane>
+  KOKKOS_FORCEINLINE_FUNCTION void buffer(const Point<Rank>& point, const Weight* lanes,
+                                          std::integer_sequence<int, Axis...> /*axes*/,
+                                          std::integer_sequence<int, Lane...> /*lanes*/) {
+    // Folds, unlike loops, are unrolled in time for the sample and this object to stay in
+    // registers.
+    ((void)(Axis < rank() && (buffer_->keys[Axis][buffered_] = key(point, Axis), true)), ...);
+    for (int k = 0; k < (Given == 0 ? weights_ : 1); ++k) {
+      ((buffer_->lanes<Weight>()[k * parts + Lane][buffered_] = lanes[Lane]), ...);
     }
-    for (int lane = 0; lane < (Given == 0 ? layout_.weights : Given) * parts; ++lane) {
-      buffer_->lanes<Weight>()[lane][buffered_] = lanes[Given == 0 ? lane % parts : lane];
-    }
-    if (++buffered_ == detail::block_size) {
-      buffer_->drain(buffered_);
+    if (++buffered_ == detail::block_size) [[unlikely]] {
+      buffer_->drain(static_cast<int>(buffered_));
       buffered_ = 0;
     }
   }
 
   template <int Given>
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Point<Rank>& point, const Weight* lanes) {
-    std::uint32_t cell = lookups_[0].locate(key(point, 0), tables_);
+    std::uint32_t cell = lookups_[0].locate(key(point, 0), *tables_);
     std::uint32_t cells = lookups_[0].extent;
     FACET_UNROLL
     for (int axis = 1; axis < capacity; ++axis) {
       if (axis >= rank()) break;
       const detail::Lookup& lookup = lookups_[axis];
-      cell =
-          detail::append_axis(cell, cells, lookup.locate(key(point, axis), tables_), lookup.extent);
+      cell = detail::append_axis(cell, cells, lookup.locate(key(point, axis), *tables_),
+                                 lookup.extent);
       cells *= lookup.extent;
     }
     if (cell >= cells) {
       thread_->tally(cell - cells);
     } else if constexpr (Given == 0) {
-      for (int k = 0; k < layout_.weights; ++k) add_to_lane(0, k * parts, cell, 1);
+      for (int k = 0; k < weights_; ++k) add_to_lane(0, k * parts, cell, 1);
     } else {
       FACET_UNROLL
       for (int lane = 0; lane < Given * parts; ++lane) add_to_lane(lane, lane, cell, lanes[lane]);
@@ -164,32 +177,27 @@ class Sink {
 
   KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(int holder, int lane, std::uint32_t cell,
                                                Weight weight) {
-    thread_->accumulator.add(held_[2 * holder], lane, cell, weight);
-    if (!layout_.squares) return;
-    thread_->accumulator.add(held_[2 * holder + 1], layout_.weight_lanes() + lane, cell,
-                             detail::square(weight));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void release() {
-    FACET_UNROLL
-    for (int i = 0; i < holders; ++i) thread_->accumulator.release(held_[i]);
-    thread_->tallies[detail::malformed_tally] = malformed_;
+    const auto& accumulator = thread_->accumulator;
+    accumulator.add(held_[2 * holder], lane, cell, weight);
+    if (!accumulator.layout().squares) return;
+    accumulator.add(held_[2 * holder + 1], weights_ * parts + lane, cell, detail::square(weight));
   }
 
   // Each is indexed by a constant, so those that no `add` uses cost nothing.
   static constexpr int holders = 2 * parts * limits::weights;
 
   const detail::Lookup* lookups_;
+  const detail::Tables* tables_;
   int rank_;
-  detail::Tables tables_;
-  const detail::Sums& layout_;
+  int weights_;
+  bool paired_;  // on any axis
   std::int64_t malformed_ = 0;
 
   detail::SampleBuffer* buffer_ = nullptr;  // on the host
-  int buffered_ = 0;
+  std::int64_t buffered_ = 0;
 
   Thread* thread_ = nullptr;  // on a GPU
-  detail::Held<arithmetic> held_[holders];
+  detail::Held<arithmetic>* held_ = nullptr;
 };
 
 }  // namespace facet

@@ -12,6 +12,13 @@
 #define FACET_UNROLL
 #endif
 
+#ifdef __NVCC__
+/// Lets the next function template call into its arguments, also those that are for the host alone.
+#define FACET_CALLS_BACK _Pragma("nv_exec_check_disable")
+#else
+#define FACET_CALLS_BACK
+#endif
+
 /// Says that the iterations of the next host loop are independent.
 #define FACET_SIMD(...) FACET_PRAGMA(omp simd __VA_ARGS__)
 #define FACET_PRAGMA(...) _Pragma(#__VA_ARGS__)
@@ -58,7 +65,7 @@ class ScratchArray {
 
   __device__ T load(std::uint32_t i) const {
     T value;
-    asm volatile("ld.relaxed.cta.shared.u32 %0, [%1];" : "=r"(value) : "r"(address(i)));
+    asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(value) : "r"(address(i)));
     return value;
   }
 

@@ -12,6 +12,18 @@
 
 namespace facet::detail {
 
+KOKKOS_FORCEINLINE_FUNCTION int add_digit_atomically(std::int64_t* digit, std::int64_t value) {
+  return carry_of(Kokkos::atomic_fetch_add(digit, value), value);
+}
+
+/// Passes a rare carry on. Inlined, this loop looks like a lock to nvcc, which then lets the
+/// threads of a warp drift apart, at a cost of twenty times.
+[[gnu::noinline]] KOKKOS_INLINE_FUNCTION void carry_atomically(void* words, std::uint64_t word,
+                                                               std::uint64_t stride, int carry) {
+  for (; carry != 0; word += stride)
+    carry = add_digit_atomically(static_cast<std::int64_t*>(words) + word, carry);
+}
+
 /// The sums of a histogram, for many threads to add into at once.
 template <Arithmetic A, class Exec>
 class SharedSums {
@@ -26,8 +38,7 @@ class SharedSums {
   /// Adds to one word. For an exact sum, it returns the carry.
   KOKKOS_FORCEINLINE_FUNCTION int operator()(std::uint64_t word, Word<A> value) const {
     if constexpr (A == Arithmetic::exact) {
-      auto* digit = static_cast<std::int64_t*>(sums_.words) + word;
-      return carry_of(Kokkos::atomic_fetch_add(digit, value), value);
+      return add_digit_atomically(static_cast<std::int64_t*>(sums_.words) + word, value);
     } else {
       scatter_.access()(word) += value;
       return 0;
@@ -38,7 +49,8 @@ class SharedSums {
   KOKKOS_FORCEINLINE_FUNCTION void contribute(std::uint64_t word, Word<A> value) const {
     if (value == 0) return;
     if constexpr (A == Arithmetic::exact) {
-      add_with_carries(*this, word, sums_.cells, {value, 0});
+      const int carry = (*this)(word, value);
+      if (carry != 0) carry_atomically(sums_.words, word + sums_.cells, sums_.cells, carry);
     } else {
       (*this)(word, value);
     }
@@ -108,6 +120,7 @@ class Accumulator {
         slots_(slots),
         tags_(tags),
         slot_count_(policy.slots),
+        slot_step_(policy.slot_step),
         replicas_(policy.replicas),
         replica_(static_cast<std::uint32_t>(thread) & (policy.replicas - 1)),
         strategy_(policy.strategy) {}
@@ -117,7 +130,7 @@ class Accumulator {
 
   /// Counts in a team's copy, which has room for the numbers after the last cell too.
   KOKKOS_FORCEINLINE_FUNCTION void count_in_copy(std::uint32_t cell) const {
-    slots_.increment(cell * replicas_ + replica_);
+    slots_.increment(cell);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(Held<A>& held, int lane, std::uint32_t cell,
@@ -127,7 +140,8 @@ class Accumulator {
     if constexpr (A == Arithmetic::exact) {
       if (weight == 0) return;
       const SplitWeight split = split_weight(weight);
-      word = layout().word(lane, cell) + std::uint64_t{split.digit} * layout().cells;
+      word = layout().word(lane, cell) +
+             static_cast<std::uint32_t>(split.digit) * std::uint64_t{layout().cells};
       value = split.value;
     } else {
       if constexpr (A != Arithmetic::count) word = layout().word(lane, cell);
@@ -165,8 +179,9 @@ class Accumulator {
  private:
   KOKKOS_FORCEINLINE_FUNCTION void deposit(Index word, Value value) const {
     if constexpr (A == Arithmetic::exact) {
-      const auto add = [&](Index place, std::int64_t digit) { return add_word(place, digit); };
-      add_with_carries(add, word, layout().cells, value);
+      const std::uint64_t stride = layout().cells;
+      const int carry = add_word(word + stride, value.high + add_word(word, value.low));
+      if (carry != 0) carry_atomically(layout().words, word + 2 * stride, stride, carry);
     } else {
       add_word(word, value);
     }
@@ -177,11 +192,10 @@ class Accumulator {
     const auto key = static_cast<std::uint32_t>(word);
     std::uint32_t slot = key * replicas_ + replica_;
     if (strategy_ == Strategy::team_cache) {
-      // The golden ratio spreads neighbouring words evenly. A slot stays with its first word.
-      slot = static_cast<std::uint32_t>(std::uint64_t{key * 0x9e3779b1U} * slot_count_ >> 32U);
-      std::uint32_t tag = tags_.load(slot);
-      if (tag == 0) tag = tags_.exchange_if_zero(slot, key + 1);
-      if (tag != 0 && tag != key + 1) return result_(word, value);
+      // First about the word modulo the slots, so that neighbours never collide; then by the golden
+      // ratio, which scatters the words that a regular stride would pile up.
+      if (!claim(key, slot_step_, slot) && !claim(key, 0x9e3779b1U, slot))
+        return result_(word, value);
     }
     if constexpr (std::same_as<Local, std::int64_t>) {
       return add_halves(slots_, slot, value);
@@ -191,10 +205,20 @@ class Accumulator {
     }
   }
 
+  /// Whether the slot that `step` picks holds `key`. A slot stays with the first word to ask.
+  KOKKOS_FORCEINLINE_FUNCTION bool claim(std::uint32_t key, std::uint32_t step,
+                                         std::uint32_t& slot) const {
+    slot = static_cast<std::uint32_t>(std::uint64_t{key * step} * slot_count_ >> 32U);
+    std::uint32_t tag = tags_.load(slot);
+    if (tag == 0) tag = tags_.exchange_if_zero(slot, key + 1);
+    return tag == 0 || tag == key + 1;
+  }
+
   const SharedSums<A, Exec>& result_;
   ScratchArray<std::conditional_t<A == Arithmetic::real, double, std::uint32_t>> slots_;
   ScratchArray<std::uint32_t> tags_;
   std::uint32_t slot_count_ = 0;
+  std::uint32_t slot_step_ = 0;
   std::uint32_t replicas_ = 1;
   std::uint32_t replica_ = 0;
   Strategy strategy_ = Strategy::atomic;

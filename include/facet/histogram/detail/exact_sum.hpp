@@ -1,5 +1,7 @@
 #pragma once
 
+#include <facet/device/backend/intrinsics.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
@@ -26,7 +28,7 @@ struct DigitPair {
 };
 
 struct SplitWeight {
-  std::uint32_t digit;  ///< the place of `value.low`
+  std::uint64_t digit;  ///< the place of `value.low`
   DigitPair value;
 };
 
@@ -35,16 +37,18 @@ KOKKOS_FORCEINLINE_FUNCTION SplitWeight split_weight(double weight) {
   const std::uint64_t exponent = bits >> 52U & 0x7ffU;
   const std::uint64_t fraction = bits & 0xfffffffffffffU;
   const std::uint64_t sign = 0 - (bits >> 63U);
-  if (exponent == 0x7ffU) {
-    const bool nan = fraction != 0;
-    return {finite_digits, {nan || sign == 0 ? 1 : 0, nan || sign != 0 ? 1 : 0}};
-  }
   const std::uint64_t normal = exponent != 0 ? 1 : 0;
   const auto significand = static_cast<std::int64_t>(((fraction | normal << 52U) ^ sign) - sign);
-  const auto place = static_cast<std::uint32_t>(exponent - normal) + exact_padding;
-  const std::uint32_t shift = place % 64;
+  const std::uint64_t place = exponent - normal + exact_padding;
+  const std::uint64_t shift = place % 64;
   const auto low = static_cast<std::int64_t>(static_cast<std::uint64_t>(significand) << shift);
-  return {place / 64, {low, (significand >> 1 >> (63 - shift)) - (low >> 63)}};
+  const std::int64_t high = (significand >> 1 >> (63 - shift)) - (low >> 63);
+  // Choices, and no branch, so that loops over this vectorise.
+  const bool finite = exponent != 0x7ffU;
+  const std::int64_t nan = fraction != 0 ? 1 : 0;
+  const auto negative = static_cast<std::int64_t>(bits >> 63U);
+  return {finite ? place / 64 : finite_digits,
+          {finite ? low : nan | (1 - negative), finite ? high : nan | negative}};
 }
 
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t wrapping_sum(std::int64_t a, std::int64_t b) {
@@ -68,6 +72,7 @@ KOKKOS_FORCEINLINE_FUNCTION int add_digit(std::int64_t& digit, std::int64_t valu
 
 /// Adds `value` at word `word` of a sum whose digits are `stride` words apart, through
 /// `add(word, value)`, which returns the carry. `value.high` is far from overflow.
+FACET_CALLS_BACK
 template <class Add>
 KOKKOS_FORCEINLINE_FUNCTION void add_with_carries(const Add& add, std::uint64_t word,
                                                   std::uint64_t stride, DigitPair value) {

@@ -64,19 +64,17 @@ class ItemSource {
 
  public:
   static constexpr int items_per_step = 1;
-  static constexpr int resident_teams = 1;  // The body may need many registers.
-
   template <class Exec>
   static void fill(const Exec& exec, State& state, const Box<Dimensions>& box, const Body& body) {
     const std::int64_t items = count_items(box.begin.data(), box.end.data(), Dimensions);
     if (items == 0) return;
     if constexpr (runs_on_host<Exec>) {
       const auto run = [&](SampleBuffer& buffer, std::int64_t begin, std::int64_t end) {
-        const Locator& locator = state.locator;
-        Target sink(locator.lookups.axis, locator.lookups.rank, locator.tables, state.sums);
+        Target sink(state.locator.lookups, state.locator.tables, state.sums.weights);
         sink.buffer_ = &buffer;
+        sink.buffered_ = buffer.waiting;
         walk(box, body, sink, {begin, end}, 1);
-        buffer.drain(sink.buffered_);
+        buffer.waiting = static_cast<int>(sink.buffered_);
         buffer.malformed += sink.malformed_;
       };
       fill_items_on_host(exec, state, items, std::cref(run));
@@ -89,10 +87,14 @@ class ItemSource {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void feed(typename Target::Thread& thread, Share share) const {
-    Target sink(lookups_.axis, lookups_.rank, thread.tables, thread.accumulator.layout());
+    Target sink(lookups_, thread.tables, thread.accumulator.layout().weights);
+    Held<Target::arithmetic> held[Target::holders];
     sink.thread_ = &thread;
+    sink.held_ = held;
     walk(box_, body_, sink, {share.begin + thread.rank, share.end}, thread.team_size);
-    sink.release();
+    FACET_UNROLL
+    for (int i = 0; i < Target::holders; ++i) thread.accumulator.release(held[i]);
+    thread.tallies[malformed_tally] = sink.malformed_;
   }
 
  private:

@@ -57,7 +57,7 @@ struct Lookup {
   std::uint64_t first_bucket, first_edge;  ///< this axis's part of the `Tables`
   std::uint32_t bins, extent;
   std::uint32_t first, below, above;  ///< the indices of the first bin and of what is out of range
-  std::uint32_t base, bucket_bits;    ///< see `bucket_and_fraction`
+  std::uint32_t base, bucket_bits;    ///< see `bits_of`
   std::uint32_t fraction_bits;        ///< of a guess in fixed point
   bool include_upper;
   bool takes_float;  ///< Single precision is enough for a guess.
@@ -68,15 +68,21 @@ struct Lookup {
   /// The index of `x` or `in_doubt`. `Tabled` is `tabled`, fixed so that loops have no branch.
   template <bool Tabled, class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(Real x, const Tables& tables) const {
-    std::int32_t fixed = 0;
     if constexpr (Tabled) {
-      const auto [bucket, fraction] = bucket_and_fraction(x);
-      fixed = static_cast<std::int32_t>((tables.buckets + first_bucket)[bucket] + fraction);
+      const std::uint32_t bits = bits_of(x);
+      return index_from<true, Real>((tables.buckets + first_bucket)[bucket_of(bits)] +
+                                    fraction_of(bits));
     } else {
-      fixed = static_cast<std::int32_t>(line<Real>()(x));
+      return index_from<false, Real>(static_cast<std::int32_t>(line<Real>()(x)));
     }
-    const std::uint32_t whole = static_cast<std::uint32_t>(fixed) >> fraction_bits;
-    return (Tabled ? index_of(whole) : whole) | ((fixed & line<Real>().certain) > 0 ? 0 : in_doubt);
+  }
+
+  /// The last step of a guess, from fixed point.
+  template <bool Tabled, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t index_from(std::uint32_t fixed) const {
+    const std::uint32_t whole = fixed >> fraction_bits;
+    const bool certain = (static_cast<std::int32_t>(fixed) & line<Real>().certain) > 0;
+    return (Tabled ? index_of(whole) : whole) | (certain ? 0 : in_doubt);
   }
 
   /// The index of `x`, by comparison with the edges. Not for a `paired` axis.
@@ -85,11 +91,12 @@ struct Lookup {
     if (x == upper && include_upper) return index_of(bins);
     if (!(x < upper)) return x >= upper ? above : extent + 1;
     if (!tabled) {
-      const auto nearest = static_cast<std::uint32_t>((x - lower) * per_step + 0.5);
+      const double halfway_on = (x - lower) * per_step + 0.5;
+      const auto nearest = static_cast<std::uint32_t>(halfway_on);
       return first + nearest - (nearest == bins || x < uniform_edge(lower, step, nearest) ? 1 : 0);
     }
     // The entries of this bucket and the next bound the search.
-    const std::uint32_t* entry = tables.buckets + first_bucket + bucket_and_fraction(x).bucket;
+    const std::uint32_t* entry = tables.buckets + first_bucket + bucket_of(bits_of(x));
     const std::uint32_t from = (Kokkos::max(entry[0] & ~crowded, 1U) - 1) >> fraction_bits;
     const std::uint32_t to = Kokkos::min((entry[1] & ~crowded) >> fraction_bits, bins);
     const double* edges = tables.edges + first_edge;
@@ -115,10 +122,6 @@ struct Lookup {
     return partition(0, bins + 1, [&](std::uint32_t i) { return !(x < edge(i)); }) + 0.5;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION double key(Exact x, bool whole, const Tables& tables) const {
-    return paired ? paired_key(x, false, tables) : key(x, whole);
-  }
-
   /// The index of a key.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t locate(double x, const Tables& tables) const {
     const std::uint32_t index = tabled ? guess<true>(x, tables) : guess<false>(x, tables);
@@ -128,18 +131,20 @@ struct Lookup {
   /// Marks the entry of a bucket with several edges, which makes every guess there doubtful.
   static constexpr std::uint32_t crowded = 0x80000000U;
 
-  struct Place {
-    std::int32_t bucket;
-    std::uint32_t fraction;  ///< even, and of `fraction_bits` bits
-  };
-
-  /// Splits the bits of the line's value as a float. That never decreases as `x` grows, and is
-  /// close to linear or logarithmic as the line's origin is far from the range or near it.
+  /// The bits of the line's value as a float. They never decrease as `x` grows, and are close to
+  /// linear or logarithmic in it as the line's origin is far from the range or near it.
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION Place bucket_and_fraction(Real x) const {
-    const auto bits = Kokkos::bit_cast<std::uint32_t>(static_cast<float>(line<Real>()(x))) - base;
-    return {static_cast<std::int32_t>(bits >> bucket_bits),
-            (bits << (32 - bucket_bits) >> 1U >> (31 - fraction_bits)) & ~1U};
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bits_of(Real x) const {
+    return Kokkos::bit_cast<std::uint32_t>(static_cast<float>(line<Real>()(x))) - base;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bucket_of(std::uint32_t bits) const {
+    return bits >> bucket_bits;
+  }
+
+  /// The place within the bucket: an even number of `fraction_bits` bits.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t fraction_of(std::uint32_t bits) const {
+    return (bits << 1U >> (bucket_bits + 1 - fraction_bits)) & ((1U << fraction_bits) - 1) & ~1U;
   }
 
  private:

@@ -38,6 +38,7 @@ struct FillPolicy {
   std::uint32_t word_bytes = 8;  ///< in a copy: counts are narrower there than in the result
   std::uint32_t copy_cells = 0;  ///< of a thread's replica, with room for `spare_cells`
   std::uint32_t slots = 0;       ///< words in a team's scratch memory
+  std::uint32_t slot_step = 0;   ///< of a cache: 2^32 over the slots, rounded up
 
   /// How much of each table a team holds in scratch memory: all of it or nothing.
   std::uint32_t bucket_bytes = 0, edge_bytes = 0;
@@ -55,6 +56,9 @@ struct FillPolicy {
 
 /// The threads in a team on a GPU.
 inline constexpr int gpu_team_size = 512;
+
+/// The teams that share a multiprocessor, which bounds the registers of a thread.
+inline constexpr int resident_teams = 2;
 
 /// The samples of a View that a thread of a team takes at once.
 inline constexpr int tile_size = 8;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <facet/core/element_type.hpp>
+#include <facet/device/backend/intrinsics.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <cfloat>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -34,6 +34,7 @@ struct Exact {
   }
 };
 
+FACET_CALLS_BACK
 template <Sample T>
 KOKKOS_FORCEINLINE_FUNCTION Exact to_exact(T x) {
   if constexpr (is_complex<T>) {

@@ -11,7 +11,7 @@
 namespace facet::detail {
 
 /// The samples that a host thread takes through each step at once.
-inline constexpr int block_size = 256;
+inline constexpr int block_size = 512;
 
 class HostWorker;
 
@@ -27,6 +27,8 @@ struct SampleBuffer {
     std::int64_t integer[max_lanes][row];
   };
   HostWorker* worker;
+
+  int waiting;             ///< in the buffer, between runs of items
   std::int64_t samples;    ///< drained so far
   std::int64_t malformed;  ///< refused so far
 
@@ -43,7 +45,7 @@ struct SampleBuffer {
   void drain(int count);
 };
 
-/// Runs the items from `begin` to `end`, and leaves the buffer drained.
+/// Runs the items from `begin` to `end`.
 using ItemRunner = std::function<void(SampleBuffer& buffer, std::int64_t begin, std::int64_t end)>;
 
 /// Runs each of `items` once, on the threads of a host space.

@@ -45,6 +45,7 @@ template <int Capacity>
 struct Lookups {
   Lookup axis[Capacity];
   int rank;
+  bool any_paired;
 };
 
 /// The lookups of some axes, with their tables in a device's memory.
@@ -55,7 +56,7 @@ struct Locator {
 
   template <int Capacity>
   [[nodiscard]] Lookups<Capacity> first() const {
-    Lookups<Capacity> few{{}, lookups.rank};
+    Lookups<Capacity> few{{}, lookups.rank, lookups.any_paired};
     for (int i = 0; i < Capacity; ++i) few.axis[i] = lookups.axis[i];
     return few;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/device/backend/teams.hpp>
 #include <facet/histogram/detail/accumulator.hpp>
 #include <facet/histogram/detail/lookup.hpp>
 #include <facet/histogram/detail/policy.hpp>
@@ -36,19 +37,14 @@ class TeamFill {
  public:
   static void launch(const Exec& exec, const State& state, const FillPolicy& policy,
                      std::int64_t items, const Source& source) {
-    // Without the hint, Kokkos may pass a large functor through constant memory, and wait for it.
-    const auto teams = Kokkos::Experimental::require(
-        Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<gpu_team_size, Source::resident_teams>>(
-            exec, policy.workers, policy.team_size)
-            .set_scratch_size(0, Kokkos::PerTeam(policy.bytes_per_worker)),
-        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-    Kokkos::parallel_for("facet::fill", teams, TeamFill(state, policy, items, source));
+    launch_teams<gpu_team_size, resident_teams>(
+        exec, "facet::fill", {policy.workers, policy.team_size, policy.bytes_per_worker},
+        TeamFill(state, policy, items, source));
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, char* scratch) const {
     // In order: tallies, edges, slots, tags, buckets. So each is aligned.
-    auto* scratch = static_cast<char*>(team.team_scratch(0).get_shmem(policy_.bytes_per_worker));
     auto* tallies = reinterpret_cast<std::int64_t*>(scratch);
     auto* edges = reinterpret_cast<double*>(scratch + tally_bytes);
     auto* slots = reinterpret_cast<Local*>(scratch + tally_bytes + policy_.edge_bytes);
@@ -81,7 +77,6 @@ class TeamFill {
     each(team, tally_count, [&](std::uint32_t i) { tally(i, tallies[i]); });
     each(team, tag_count, [&](std::uint32_t i) { result_.contribute(tags[i] - 1, slots[i]); });
     if (policy_.strategy == Strategy::team_copies) contribute_copy(team, slots);
-    team.team_barrier();  // A back end may give this scratch memory to the next team.
   }
 
  private:
@@ -95,7 +90,7 @@ class TeamFill {
   template <class Team, class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void each(const Team& team, std::uint32_t count,
                                                const Body& body) {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), body);
+    for (std::uint32_t i = team.team_rank(); i < count; i += team.team_size()) body(i);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void tally(std::uint32_t which, std::int64_t count) const {

@@ -1,0 +1,83 @@
+#include <facet/core/error.hpp>
+#include <facet/histogram/detail/policy.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+// The choices of a fill, on described devices.
+
+namespace facet::detail {
+namespace {
+
+constexpr FillDevice gpu{.host = false, .concurrency = 132 * 2048, .scratch_bytes = 115'712};
+constexpr FillDevice server{.host = true, .concurrency = 128, .scratch_bytes = 32'768};
+
+FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t items) {
+  return {.arithmetic = arithmetic,
+          .cells = cells,
+          .words_per_cell = arithmetic == Arithmetic::exact ? exact_digits : 1,
+          .items = items,
+          .samples = items,
+          .workspace_limit = HistogramOptions{}.workspace_limit};
+}
+
+TEST(Policy, TheUsualCases) {
+  using enum Strategy;
+  const auto strategy = [](const FillDevice& device, std::uint32_t cells, std::int64_t items) {
+    return choose_policy(device, problem(Arithmetic::real, cells, items)).strategy;
+  };
+  EXPECT_EQ(strategy(server, 100, 1000), serial);
+  EXPECT_EQ(strategy(server, 100, 1'000'000), thread_copies);
+  EXPECT_EQ(strategy(server, 20'000'000, 1'000'000'000), atomic);
+  EXPECT_EQ(strategy(gpu, 4096, 1'000'000), team_copies);
+  EXPECT_EQ(strategy(gpu, 1'000'000, 1'000'000), team_cache);
+}
+
+TEST(Policy, TablesAreCachedWhenTheyFit) {
+  FillProblem job = problem(Arithmetic::count, 256, 1 << 28);
+  job.bucket_bytes = 4096;
+  job.edge_bytes = 2056;
+  EXPECT_EQ(choose_policy(gpu, job).edge_bytes, 2056U);
+  job.edge_bytes = 150'000;
+  EXPECT_EQ(choose_policy(gpu, job).edge_bytes, 0U);
+  EXPECT_EQ(choose_policy(gpu, job).bucket_bytes, 4096U);
+}
+
+TEST(Policy, AnImpossibleStrategyIsRefused) {
+  FillProblem job = problem(Arithmetic::count, 1'000'000, 100);
+  for (const Strategy strategy :
+       {Strategy::serial, Strategy::thread_copies, Strategy::team_copies}) {
+    job.strategy = strategy;
+    EXPECT_THROW(choose_policy(gpu, job), ValueError);
+  }
+}
+
+TEST(Policy, MemoryStaysWithinItsBounds) {
+  std::mt19937_64 random(1);
+  const auto up_to = [&](int bits) {
+    return static_cast<std::int64_t>(random() >> (63 - random() % bits)) + 1;
+  };
+  for (int i = 0; i < 20'000; ++i) {
+    FillProblem job = problem(static_cast<Arithmetic>(i % 4), up_to(30), up_to(45));
+    job.from_lambda = i % 3 == 0 && job.arithmetic != Arithmetic::count;
+    job.workspace_limit = up_to(30);
+    job.bucket_bytes = 4 * up_to(16);
+    job.edge_bytes = 8 * up_to(16);
+
+    const FillPolicy teams = choose_policy(gpu, job);
+    ASSERT_LE(teams.bytes_per_worker, gpu.scratch_bytes);
+    ASSERT_LE(job.items / teams.workers, std::int64_t{1} << 31);
+
+    const std::size_t reserved = greatest_workspace(server, job);
+    ASSERT_LE(reserved,
+              std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));
+    job.items = (job.items - 1) / up_to(10) + 1;
+    job.samples = job.from_lambda ? up_to(45) : job.items;
+    ASSERT_LE(choose_policy(server, job).workspace_bytes(), reserved);
+  }
+}
+
+}  // namespace
+}  // namespace facet::detail
