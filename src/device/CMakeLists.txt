@@ -4,6 +4,7 @@ target_sources(
           aspect.cpp
           backend/probe.cpp
           discover.cpp
+          dispatch.cpp
           facts.cpp
           host.cpp
           instance.cpp

@@ -1,0 +1,1 @@
+target_sources(facet_core PRIVATE buffer.cpp location.cpp)

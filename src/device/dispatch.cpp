@@ -1,0 +1,85 @@
+#include <facet/device/dispatch.hpp>
+
+#include <exception>
+#include <mutex>
+#include <variant>
+
+namespace facet::detail {
+namespace {
+
+/// No exception may leave a kernel, so this keeps that of the first part.
+class GuardedParts {
+ public:
+  explicit GuardedParts(const std::function<void(std::int64_t)>& body) : body_(body) {}
+
+  void run(std::int64_t part) {
+    try {
+      body_(part);
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (failure_ && failed_part_ < part) return;
+      failure_ = std::current_exception();
+      failed_part_ = part;
+    }
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const std::function<void(std::int64_t)>& body_;
+  std::mutex mutex_;
+  std::exception_ptr failure_;
+  std::int64_t failed_part_ = 0;
+};
+
+template <class Schedule, class Exec>
+void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedParts& guarded) {
+  if (parts == 1 && is_synchronous<Exec>) {
+    // Waking the other threads would take longer than a small kernel. Tools still see it.
+    std::uint64_t kernel = 0;
+    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
+    guarded.run(0);
+    return Kokkos::Tools::endParallelFor(kernel);
+  }
+  using Policy =
+      Kokkos::RangePolicy<Exec, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, Policy(exec, 0, parts).set_chunk_size(1),
+                       [&guarded](std::int64_t part) { guarded.run(part); });
+  if constexpr (!is_synchronous<Exec>) exec.fence(label);
+}
+
+}  // namespace
+
+bool is_host(const Instance& instance) {
+  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, instance);
+}
+
+int concurrency(const Instance& instance) {
+  return std::visit([](const auto& exec) { return static_cast<int>(exec.concurrency()); },
+                    instance);
+}
+
+void fence(const Instance& instance, const std::string& label) {
+  std::visit([&](const auto& exec) { exec.fence(label); }, instance);
+}
+
+void for_each_part(const Instance& host, const char* label, std::int64_t parts,
+                   const std::function<void(std::int64_t)>& body) {
+  GuardedParts guarded(body);
+  std::visit(
+      [&]<class Exec>(const Exec& exec) {
+        if constexpr (runs_on_host<Exec>) {
+          if (parts <= exec.concurrency()) {
+            dispatch<Kokkos::Static>(exec, label, parts, guarded);
+          } else {
+            dispatch<Kokkos::Dynamic>(exec, label, parts, guarded);
+          }
+        }
+      },
+      host);
+  guarded.rethrow();
+}
+
+}  // namespace facet::detail

@@ -1,0 +1,1 @@
+facet_add_test(array SOURCES buffer.cpp)
