@@ -14,3 +14,17 @@ if(FACET_ENABLE_TESTS)
                PASS_REGULAR_EXPRESSION
                "total 500000, dropped 0, NaN 0.*grew at a rate of 0\\.3[2-8].*changed by -?0\\.[0-4]")
 endif()
+
+if(TARGET Facet::sparse)
+  facet_add_executable(facet_example_conjugate_gradients SOURCES conjugate_gradients.cpp
+                       LIBRARIES Facet::io Facet::sparse)
+  set_target_properties(facet_example_conjugate_gradients PROPERTIES OUTPUT_NAME conjugate_gradients)
+  if(FACET_ENABLE_TESTS)
+    add_test(NAME conjugate_gradients COMMAND facet_example_conjugate_gradients
+                                              ${CMAKE_CURRENT_SOURCE_DIR}/poisson.mtx)
+    set_tests_properties(
+      conjugate_gradients
+      PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;OMP_PROC_BIND=false"
+                 PASS_REGULAR_EXPRESSION "converged in [0-9]+ steps; relative error [0-9.]+e-1")
+  endif()
+endif()

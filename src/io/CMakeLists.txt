@@ -19,3 +19,9 @@ facet_add_component(
 
 # It is only headers, so the installed package does not need it.
 target_link_libraries(facet_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# What calls Facet::sparse is in the header, so a program that reads no matrix need not link it.
+if(FACET_ENABLE_SPARSE)
+  target_sources(facet_io PRIVATE matrix_market_read.cpp matrix_market_text.cpp
+                                  matrix_market_write.cpp)
+endif()

@@ -1,0 +1,254 @@
+#include <facet/core/message.hpp>
+
+#include "sparse/problem.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+namespace facet::bench {
+namespace {
+
+using detail::message;
+using sparse::Encoding;
+using sparse::Form;
+using sparse::Matrix;
+using std::int64_t;
+using enum ElementType;
+
+struct Recipe {
+  std::string name;
+  ElementType type;
+  std::function<Matrix(const Instance&)> make;
+  int64_t vectors = 1;
+
+  [[nodiscard]] std::string title() const {
+    return message(facet::name(type), " ", name,
+                   vectors > 1 ? message(", ", vectors, " vectors") : "");
+  }
+};
+
+/// Makes the jobs of the products, and keeps the latest matrix for the next contender.
+class Products {
+ public:
+  explicit Products(Instance exec) : exec_(std::move(exec)) {}
+
+  /// A GPU's products are too short to wait for each.
+  [[nodiscard]] int calls() const { return detail::is_host(exec_) ? 1 : 5; }
+
+  const SparseProblem& problem(const Recipe& recipe) {
+    if (title_ == recipe.title()) return *problem_;
+    problem_.reset();
+    const Matrix csr = convert(exec_, recipe.make(exec_), {.values = recipe.type});
+    problem_ = {exec_, csr, vectors(exec_, csr.columns(), recipe.vectors, recipe.type),
+                vectors(exec_, csr.rows(), recipe.vectors, recipe.type)};
+    title_ = recipe.title();
+    multiply(exec_, csr, problem_->x, problem_->y);
+    expected_ = take_result();
+    return *problem_;
+  }
+
+  /// The fastest of the settings. Each must give the right y.
+  Job fastest(const Settings& settings) {
+    Job best;
+    auto least = std::chrono::steady_clock::duration::max();
+    for (const Job& product : settings) {
+      const Job job = [product, exec = exec_, calls = calls()] {
+        for (int i = 0; i < calls; ++i) product();
+        detail::fence(exec, "wait");
+      };
+      for (int attempt = 0; attempt < 3; ++attempt) {
+        const auto start = std::chrono::steady_clock::now();
+        job();
+        const auto time = std::chrono::steady_clock::now() - start;
+        if (time < least) std::tie(least, best) = std::pair(time, job);
+      }
+      check_result();
+    }
+    return best;
+  }
+
+  Job planned(const Recipe& recipe, const Matrix& matrix, std::optional<Form> form) {
+    const SparseProblem given = problem(recipe);
+    const auto plan = std::make_shared<sparse::Plan>(
+        exec_, matrix, sparse::PlanOptions{.vectors = recipe.vectors, .form = form});
+    if (!form)
+      std::cerr << "The plan for " << title_ << " is " << to_string(plan->report()) << '\n';
+    bytes_ = plan->report().bytes;
+    return fastest({[=] { plan->multiply(given.exec, given.x, given.y); }});
+  }
+
+  /// Reads as many bytes as the latest plan holds and x, and writes y.
+  Job move(const Recipe& recipe) {
+    const SparseProblem& given = problem(recipe);
+    const auto size = static_cast<int64_t>(bytes_ + given.x.descriptor().size());
+    const Matrix data = pruned(exec_, size / 4, 1, 1);
+    const Job job =
+        move_bytes(exec_, {{static_cast<std::byte*>(data.handle()), data.buffer().size()}},
+                   given.y.descriptor().size());
+    return [data, job, calls = calls()] {
+      for (int i = 0; i < calls; ++i) job();
+    };
+  }
+
+ private:
+  /// Leaves other numbers in y.
+  std::vector<double> take_result() {
+    const Matrix& y = problem_->y;
+    const Matrix wide = convert(exec_, y, {.encoding = Encoding::dense, .values = f64});
+    copy_bytes(y.buffer(), vectors(exec_, y.rows(), y.columns(), y.descriptor().type()).buffer());
+    const auto elements = wide.map<const double>();
+    return {elements.begin(), elements.end()};
+  }
+
+  void check_result() {
+    // Nothing cancels, so the error of a sum is relative. That of f16 values is the largest.
+    const auto is_close = [](double got, double wanted) {
+      return std::abs(got - wanted) <= 1e-3 * wanted + 1e-6;
+    };
+    if (!std::ranges::equal(take_result(), expected_, is_close)) {
+      throw std::runtime_error("a wrong product for " + title_);
+    }
+  }
+
+  Instance exec_;
+  std::string title_;
+  std::optional<SparseProblem> problem_;
+  std::vector<double> expected_;
+  std::size_t bytes_ = 0;
+};
+
+class Suite {
+ public:
+  Suite(const Instance& exec, std::vector<Case>& cases)
+      : host_(detail::is_host(exec)),
+        large_(detail::concurrency(exec) >= 8),
+        products_(std::make_shared<Products>(exec)),
+        cases_(cases) {}
+
+  void add_planned() {
+    for (const ElementType type : {f32, f64}) {
+      for (const int points : {7, 27}) add("stencils", cube(type, points), 1);
+      add("graphs", graph(type), 1);
+    }
+    for (const double density : {0.1, 0.3, 0.5})
+      add("pruned", weights(f32, density), host_ ? 2 : 1.5);
+    add("pruned", layer(f32, 0.3), host_ ? 2 : 1.5);
+    add("pruned", layer(f64, 0.5), host_ ? 2 : 1.5);
+
+    constexpr double no_slower = 1 / 1.05;
+    Recipe several = cube(f64, 27);
+    several.vectors = 8;
+    for (const Recipe& recipe :
+         {random(f64, large_ ? 4'000'000 : 1'000'000, 16), random(f64, 20'000, 50),
+          layer(f32, 0.02), layer(f32, 0.07), cube(f64, 7, 30), cube(f64, 7, 60), graph(f64, 14),
+          graph(f64, 17), several}) {
+      add("others", recipe, no_slower);
+    }
+  }
+
+  /// Facet's own kernels, on the matrix as it is given.
+  void add_unplanned() {
+    for (const Recipe& recipe : {cube(f32, 27), graph(f32), layer(f32, 0.3)}) {
+      const auto as = [&](const char* name, Role role, sparse::Format format) {
+        return Contender{name, role, [=, products = products_] {
+                           const SparseProblem& given = products->problem(recipe);
+                           return products->planned(
+                               recipe, convert(given.exec, given.matrix, format), Form::as_given);
+                         }};
+      };
+      cases_.push_back({"as given",
+                        recipe.title(),
+                        {},
+                        {as("i64 pointers", Role::facet, {.pointers = i64}),
+                         as("f16 values", Role::shown, {.values = f16}),
+                         as("COO", Role::shown, {.encoding = Encoding::coo}),
+                         as("Kokkos Kernels", Role::peer, {})},
+                        products_->calls()});
+    }
+  }
+
+ private:
+  [[nodiscard]] Recipe cube(ElementType type, int points, int64_t side = 0) const {
+    if (side == 0) side = points == 7 ? (large_ ? 270 : 150) : (large_ ? 150 : 90);
+    return {message(points, "-point ", side, "^3"), type,
+            [=](const Instance& exec) { return stencil(exec, side, points); }};
+  }
+
+  [[nodiscard]] Recipe graph(ElementType type, int scale = 0) const {
+    if (scale == 0) scale = large_ ? 22 : 20;
+    return {message("R-MAT 2^", scale), type,
+            [=](const Instance& exec) { return power_law_graph(exec, scale); }};
+  }
+
+  static Recipe pruned_to(ElementType type, int64_t rows, int64_t columns, double density) {
+    return {message(rows, " x ", columns, " at ", density), type,
+            [=](const Instance& exec) { return pruned(exec, rows, columns, density); }};
+  }
+
+  [[nodiscard]] Recipe weights(ElementType type, double density) const {
+    const int64_t size = !host_ ? 32'768 : large_ ? 24'000 : 12'000;
+    return pruned_to(type, size, size, density);
+  }
+
+  /// The shape of a language model's feed-forward layer.
+  static Recipe layer(ElementType type, double density) {
+    return pruned_to(type, 4096, 11'008, density);
+  }
+
+  static Recipe random(ElementType type, int64_t size, int64_t per_row) {
+    return {message("random ", size, ", ", per_row, " a row"), type,
+            [=](const Instance& exec) { return scattered(exec, size, size * per_row); }};
+  }
+
+  void add(const std::string& table, const Recipe& recipe, double speedup) {
+    const auto planned = [&](std::optional<Form> form) {
+      return [=, products = products_] {
+        return products->planned(recipe, products->problem(recipe).matrix, form);
+      };
+    };
+    std::vector<Contender> contenders{
+        {"Facet", Role::facet, planned(std::nullopt)},
+        {"move", Role::floor, [=, products = products_] { return products->move(recipe); }}};
+    const auto add_peer = [&](const char* name, Role role, Settings (*peer)(const SparseProblem&)) {
+      contenders.push_back({name, role, [=, products = products_] {
+                              return products->fastest(peer(products->problem(recipe)));
+                            }});
+    };
+    if (recipe.vectors > 1) {  // It has no settings for these, and is what Facet calls.
+      contenders.push_back({"Kokkos Kernels", Role::peer, planned(Form::as_given)});
+    } else {
+      add_peer("Kokkos Kernels", Role::peer, kokkos_kernels);
+      // Where the target speaks of Kokkos Kernels alone, the vendor's library is only shown.
+      [[maybe_unused]] const Role vendor =
+          table == "others" || (host_ && table == "pruned") ? Role::shown : Role::peer;
+#ifdef FACET_BENCH_MKL
+      if (host_) add_peer("MKL", vendor, mkl);
+#endif
+#ifdef FACET_BENCH_CUSPARSE
+      if (!host_) add_peer("cuSPARSE", vendor, cusparse);
+#endif
+    }
+    cases_.push_back({table, recipe.title(), {speedup}, contenders, products_->calls()});
+  }
+
+  bool host_;
+  bool large_;
+  std::shared_ptr<Products> products_;
+  std::vector<Case>& cases_;
+};
+
+}  // namespace
+
+void add_cases(const Instance& exec, std::vector<Case>& cases) {
+  Suite suite(exec, cases);
+  suite.add_planned();
+  suite.add_unplanned();
+  add_set_up(exec, cases);
+}
+
+}  // namespace facet::bench

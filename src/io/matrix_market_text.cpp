@@ -1,0 +1,122 @@
+#include "matrix_market_text.hpp"
+
+#include <facet/core/message.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace facet::io::detail {
+namespace {
+
+using facet::detail::message;
+
+/// Reads all of the text, or returns why not.
+template <class Number>
+std::errc read_all(const std::string& text, Number& number) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return stop == text.data() + text.size() ? error : std::errc::invalid_argument;
+}
+
+/// The spelling that `from_chars` takes: no plus sign, and an e before the exponent, where Fortran
+/// has a D or a Q or, if there are three digits, nothing.
+std::string respelt(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  std::string text(word);
+  const std::size_t mark = text.find_first_not_of("0123456789.", 1);
+  if (mark == std::string::npos) return text;
+  if (std::string_view("dDqQ").find(text[mark]) != std::string_view::npos) text[mark] = 'e';
+  if ((text[mark] == '+' || text[mark] == '-') && text.size() == mark + 4 &&
+      text.find('.') < mark) {
+    text.insert(mark, 1, 'e');
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string quoted(std::string_view word) {
+  constexpr std::size_t longest = 40;
+  std::string text = "'";
+  for (const char c : word.substr(0, longest)) text += c >= ' ' && c <= '~' ? c : '?';
+  return text + (word.size() > longest ? "...'" : "'");
+}
+
+MarketText::MarketText(const InputFile& file)
+    : file_(&file),
+      at_(file.contents().data()),
+      end_(at_ + file.contents().size()),
+      line_end_(file.contents().find('\n') == std::string_view::npos ? '\r' : '\n') {
+  const std::string_view text = file.contents();
+  if (text.starts_with("\x1f\x8b")) fail("the file is compressed; unpack it with gzip or tar");
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    fail("the file is in UTF-16; save it as ASCII or UTF-8");
+  }
+  if (text.starts_with("\xef\xbb\xbf")) at_ += 3;
+}
+
+MarketText MarketText::part(std::int64_t part, std::int64_t parts) const {
+  const auto start = [&](std::int64_t k) {
+    if (k == parts) return end_;
+    MarketText text = *this;
+    text.at_ += (end_ - at_) / parts * k;
+    if (k > 0 && text.at_ != end_) text.skip_line();
+    return text.at_;
+  };
+  MarketText text = *this;
+  text.at_ = start(part);
+  text.end_ = start(part + 1);
+  return text;
+}
+
+std::string_view MarketText::word(const char* what) {
+  if (!has_word()) {
+    fail(message(at_ == end_ ? "the file is cut short: " : "", "the line ends before ", what));
+  }
+  const char* const first = at_;
+  while (!ends_word(at_)) ++at_;
+  return {first, at_};
+}
+
+bool MarketText::skip_percent_signs() {
+  const char* const first = at_;
+  while (at_ != end_ && *at_ == '%') ++at_;
+  return at_ != first;
+}
+
+std::int64_t MarketText::unusual_integer(const char* what) {
+  const std::string_view text = word(what);
+  const std::string plain = respelt(text);
+  std::int64_t whole = 0;
+  if (read_all(plain, whole) == std::errc()) return whole;
+  const double number = unusual_real(text, what);
+  if (number != std::trunc(number)) fail(message(what, " ", quoted(text), " is no whole number"));
+  if (std::abs(number) >= 0x1p53) fail(message(what, " ", quoted(text), " is too large"));
+  return static_cast<std::int64_t>(number);
+}
+
+double MarketText::unusual_real(std::string_view text, const char* what) const {
+  const std::string plain = respelt(text);
+  double number = 0;
+  const std::errc error = read_all(plain, number);
+  if (error == std::errc()) return number;
+  if (error == std::errc::result_out_of_range) {
+    long double wide = 0;
+    if (read_all(plain, wide) == std::errc() && std::abs(wide) < 1)
+      return static_cast<double>(wide);
+    fail(message(what, " ", quoted(text), " is outside the range of f64"));
+  }
+  const bool has_comma = text.find(',') != std::string_view::npos;
+  fail(message(what, " ", quoted(text), " is not a number",
+               has_comma ? "; write decimals with a point, and put blanks between numbers" : ""));
+}
+
+void MarketText::refuse_extra_word(std::string_view what) {
+  fail(message("the line should hold only ", what, ", but goes on with ", quoted(word(""))));
+}
+
+void MarketText::fail(std::string_view cause) const {
+  const char* const first = file_->contents().data();
+  throw FormatError(file_->path(), 1 + std::count(first, at_, line_end_), cause);
+}
+
+}  // namespace facet::io::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <facet/sparse/convert.hpp>
+#include <facet/sparse/matrix.hpp>
+
+#include <utility>
+
+#include "elements.hpp"
+
+namespace facet::sparse::detail {
+
+struct EntryView {
+  Elements row;
+  Elements column;
+  Elements value;
+};
+
+/// A matrix as a list of rows, columns and values: the form that every conversion goes through. Its
+/// fields may still be the source's own buffers.
+struct Entries {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t count = 0;
+  Field row{};
+  Field column{};
+  Field value{};
+  bool canonical = false;  ///< Known to be sorted by row and column, with no duplicates.
+
+  /// Uninitialised, with i32 indices where those suffice.
+  static Entries allocate(const Instance& instance, int64_t rows, int64_t columns, int64_t count,
+                          ElementType values);
+
+  [[nodiscard]] EntryView view() const { return {row.elements, column.elements, value.elements}; }
+  [[nodiscard]] ElementType value_type() const { return value.elements.type; }
+
+  void transpose() {
+    std::swap(rows, columns);
+    std::swap(row, column);
+    canonical = false;
+  }
+};
+
+/// The entries of a valid matrix, with values of its `default_value_type`.
+Entries list_entries(const Instance& instance, const Matrix& matrix);
+
+/// Sorts by row and then column, and keeps the order of duplicates. The result's values are f64 or
+/// c128. A list without values gets zeros.
+Entries sorted(const Instance& instance, const Entries& entries);
+
+/// Sorts, sums duplicates, and rounds to `values`. Throws `ValueError` if a value does not fit.
+Entries canonical(const Instance& instance, Entries entries, ElementType values);
+
+/// Writes the `rows + 1` pointers of entries that are sorted by row.
+void find_pointers(const Instance& instance, const Entries& entries, const Elements& pointers);
+
+/// Canonical entries in the format's encoding, with their own type of values.
+Matrix encode(const Location& location, const Entries& entries, const Format& format);
+
+[[noreturn]] void refuse_value(int64_t row, int64_t column, ElementType type);
+
+}  // namespace facet::sparse::detail

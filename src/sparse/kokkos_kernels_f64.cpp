@@ -1,0 +1,13 @@
+#include "kokkos_kernels.hpp"
+
+namespace facet::sparse::detail {
+
+template Multiplier through_kokkos_kernels<double, 1>(const Instance&, const Matrix&, bool,
+                                                      const Multiplier&);
+template Multiplier through_kokkos_kernels<double, 2>(const Instance&, const Matrix&, bool,
+                                                      const Multiplier&);
+template Multiplier through_kokkos_kernels<Kokkos::complex<double>, 1>(const Instance&,
+                                                                       const Matrix&, bool,
+                                                                       const Multiplier&);
+
+}  // namespace facet::sparse::detail

@@ -1,0 +1,55 @@
+#include "loop.hpp"
+
+#include <limits>
+
+namespace facet::sparse::detail {
+namespace {
+
+constexpr int64_t nothing_offered = std::numeric_limits<int64_t>::max();
+
+struct Scan {
+  int64_t* numbers;
+
+  KOKKOS_FUNCTION void operator()(int64_t i, int64_t& sum, bool final) const {
+    const int64_t number = numbers[i];
+    if (final) numbers[i] = sum;
+    sum += number;
+  }
+};
+
+}  // namespace
+
+int64_t parts_for(const Instance& host, int64_t steps) {
+  return std::clamp<int64_t>(steps / 1024, 1, concurrency(host));
+}
+
+int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count) {
+  int64_t total = 0;
+  if (count == 0) return total;
+  std::visit(
+      [&]<class Exec>(const Exec& exec) {
+        using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>;
+        Kokkos::parallel_scan("facet::sparse::scan", Policy(exec, 0, count), Scan{numbers}, total);
+        exec.fence("facet::sparse::scan");
+      },
+      instance);
+  return total;
+}
+
+Least::Least(const Instance& instance) : least_(instance, "sparse::least", 1) {
+  copy_bytes(least_.buffer,
+             Buffer(Kokkos::DefaultHostExecutionSpace(), &nothing_offered, sizeof(int64_t)));
+}
+
+std::optional<int64_t> Least::result() const {
+  const int64_t least = least_.on_host(0);
+  return least == nothing_offered ? std::nullopt : std::optional(least);
+}
+
+void clear(const Instance& instance, const Buffer& buffer) {
+  auto* const bytes = static_cast<char*>(buffer.data());
+  const auto size = static_cast<int64_t>(buffer.size());
+  for_each(instance, "facet::sparse::clear", size, KOKKOS_LAMBDA(int64_t i) { bytes[i] = 0; });
+}
+
+}  // namespace facet::sparse::detail

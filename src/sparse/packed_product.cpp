@@ -1,0 +1,179 @@
+#include <array>
+
+#include "../device/backend/expand.hpp"
+#include "packed.hpp"
+#include "packed_warps.hpp"
+#include "product.hpp"
+
+namespace facet::sparse::detail {
+namespace {
+
+using facet::detail::Expander;
+using GpuWarp = facet::detail::Warp<Gpu>;
+
+constexpr const char* packed_label = "facet::sparse::multiply_packed";
+
+template <class Value>
+struct Packed {
+  using Scalar = ScalarOf<Value>;
+
+  Blocks blocks;
+  const Value* values;
+  Operands<Scalar> operands;
+
+  /// Adds a block's terms, entry by entry, to the sums of its rows or, transposed, of its columns.
+  KOKKOS_FUNCTION void add_block(Scalar* sums, int64_t block, bool transposed, int64_t first_x,
+                                 int64_t vector) const {
+    const Value* value = values + blocks.offsets[block];
+    for (int row = 0; row < side; ++row) {
+      for (std::uint32_t bits = blocks.bits[block * side + row]; bits != 0; bits &= bits - 1) {
+        const int column = lowest_bit(bits);
+        sums[transposed ? column : row] +=
+            widen(*value++) * operands.x(first_x + (transposed ? row : column), vector);
+      }
+    }
+  }
+};
+
+/// One thread for some blocks in a line: the way for any device, and for transposed products.
+template <class Value>
+struct ScatterBlocks {
+  Packed<Value> packed;
+  bool transposed;
+  int64_t groups;  ///< Of blocks, per line.
+
+  KOKKOS_FUNCTION void operator()(int64_t item) const {
+    const Blocks& blocks = packed.blocks;
+    const int64_t line = item / groups;
+    const int64_t length = transposed ? blocks.down : blocks.across;
+    const int64_t elements = (transposed ? blocks.columns : blocks.rows) - line * side;
+    for (int64_t vector = 0; vector < packed.operands.vectors; ++vector) {
+      ScalarOf<Value> sums[side] = {};
+      for (int64_t k = share(length, item % groups, groups);
+           k < share(length, item % groups + 1, groups); ++k) {
+        const int64_t block = transposed ? k * blocks.across + line : line * blocks.across + k;
+        packed.add_block(sums, block, transposed, k * side, vector);
+      }
+      for (int i = 0; i < side && i < elements; ++i) {
+        packed.operands.add(line * side + i, vector, sums[i]);
+      }
+    }
+  }
+};
+
+template <class Value>
+void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const Product& product) {
+  const Blocks& blocks = packed.blocks;
+  const int64_t lines = product.transposed ? blocks.across : blocks.down;
+  const int64_t groups = std::min(groups_of(lines, concurrency(instance)), blocks.count() / lines);
+  scale(instance, product);
+  for_each(instance, packed_label, lines * groups,
+           ScatterBlocks<Value>{packed, product.transposed, groups},
+           blocks.count() * side / (lines * groups));
+}
+
+/// A row of blocks with the host's vector instructions. Each row has a sum per lane, and the lanes
+/// meet only at the end.
+template <class Value>
+void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vector) {
+  using Scalar = ScalarOf<Value>;
+  using Simd = Expander<Value>;
+  constexpr int lanes = Simd::lanes;
+  constexpr int steps = side / lanes;
+  const Blocks blocks = packed.blocks;
+  const auto& x = packed.operands.x;
+  alignas(64) Scalar lane_sums[side][lanes] = {};
+  Scalar sums[side] = {};
+  for (int64_t strip = 0; strip < blocks.across; ++strip) {
+    const int64_t block = line * blocks.across + strip;
+    if (blocks.end(block) == blocks.offsets[block]) continue;
+    // Whole vectors are loaded, which must not reach past the last value.
+    if (blocks.end(block) + lanes > blocks.entries) {
+      packed.add_block(sums, block, false, strip * side, vector);
+      continue;
+    }
+    const Scalar* elements = &x(strip * side, vector);
+    Scalar copied[side];
+    if (const int64_t left = blocks.columns - strip * side; x.step != 1 || left < side) {
+      for (int k = 0; k < side; ++k) copied[k] = k < left ? elements[k * x.step] : Scalar();
+      elements = copied;
+    }
+    typename Simd::Vector in_x[steps];
+    for (int step = 0; step < steps; ++step) in_x[step] = Simd::load(elements + step * lanes);
+    const Value* value = packed.values + blocks.offsets[block];
+    for (int row = 0; row < side; ++row) {
+      const std::uint32_t word = blocks.bits[block * side + row];
+      auto sum = Simd::load(lane_sums[row]);
+      for (int step = 0; step < steps; ++step) {
+        const std::uint32_t bits = word >> (step * lanes) & ((1U << lanes) - 1);
+        sum = Simd::add(sum, bits, value, in_x[step]);
+        value += count_bits(bits);
+      }
+      Simd::store(lane_sums[row], sum);
+    }
+  }
+  for (int row = 0; row < side && line * side + row < blocks.rows; ++row) {
+    for (const Scalar sum : lane_sums[row]) sums[row] += sum;
+    packed.operands.store(line * side + row, vector, sums[row]);
+  }
+}
+
+template <class Value>
+void expand_on_host(const Instance& host, const Packed<Value>& packed) {
+  const Blocks& blocks = packed.blocks;
+  for_each_stretch(
+      host, packed_label, blocks.down, [&](int64_t line) { return line * blocks.across * side; },
+      [&](int64_t first, int64_t last) {
+        for (int64_t line = first; line < last; ++line) {
+          for (int64_t vector = 0; vector < packed.operands.vectors; ++vector) {
+            expand_row_of_blocks(packed, line, vector);
+          }
+        }
+      });
+}
+
+template <class Value>
+void multiply_packed(const Instance& instance, const Matrix& matrix, const Product& product,
+                     [[maybe_unused]] const Buffer& work_space) {
+  using Scalar = ScalarOf<Value>;
+  const Packed<Value> packed{Blocks(matrix), static_cast<const Value*>(matrix.handle(0)),
+                             Operands<Scalar>(product)};
+  if constexpr (Expander<Value>::exists) {
+    if (!product.transposed && is_host(instance)) return expand_on_host(instance, packed);
+  }
+  if constexpr (GpuWarp::exists) {
+    if (!product.transposed && !is_host(instance)) {
+      return multiply_in_warps<GpuWarp, Value>(instance, matrix, product,
+                                               static_cast<Scalar*>(work_space.data()));
+    }
+  }
+  scatter_blocks(instance, packed, product);
+}
+
+}  // namespace
+
+bool has_fast_packed(const Instance& instance, ElementType values) {
+  if (!is_host(instance)) return GpuWarp::exists;
+  return visit_in(ValueTypes{}, values,
+                  []<class Value>(std::type_identity<Value>) { return Expander<Value>::exists; });
+}
+
+std::size_t packed_work_space(const Instance& instance, const Matrix& matrix) {
+  if (is_host(instance) || !GpuWarp::exists) return 0;
+  const Blocks blocks(matrix);
+  return blocks.down * Runs(instance, blocks).per_row * side *
+         size_of(vector_type(matrix.descriptor().type()));
+}
+
+Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix) {
+  const Buffer work_space =
+      Buffer::allocate(instance, "sparse::work_space", packed_work_space(instance, matrix));
+  const auto multiply =
+      visit_in(ValueTypes{}, matrix.descriptor().type(),
+               []<class Value>(std::type_identity<Value>) { return &multiply_packed<Value>; });
+  return [=](const Instance& on, const Product& product) {
+    multiply(on, matrix, product, work_space);
+  };
+}
+
+}  // namespace facet::sparse::detail

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+
+#include "packed.hpp"
+#include "product.hpp"
+
+/// The plain packed product on a GPU. A warp takes a run of neighbouring blocks, with a lane for
+/// each row, and a second kernel adds up the runs of each row.
+namespace facet::sparse::detail {
+
+/// How each row of blocks is cut into runs.
+struct Runs {
+  int length = 0;  ///< Blocks in a run: at most one per lane, which holds its offset.
+  int64_t per_row = 0;
+
+  Runs(const Instance& gpu, const Blocks& blocks) {
+    const int64_t warps = std::max(concurrency(gpu) / side, 1);
+    length = static_cast<int>(std::clamp<int64_t>(blocks.count() / warps, 4, side));
+    per_row = groups_of(length, blocks.across);
+  }
+};
+
+/// A lane's values are neighbours, but the lanes' are not. So unless there are few, a `Staged` warp
+/// first copies those of several blocks into scratch, 16 bytes at a time.
+template <class Warp, class Value, bool Staged>
+struct MultiplyRun {
+  using Scalar = ScalarOf<Value>;
+
+  static constexpr int warps = 4;
+  static constexpr int per_copy = 16 / sizeof(Value);
+  static constexpr int room = Staged ? side * side + per_copy : 0;
+
+  Blocks blocks;
+  Runs runs;
+  const Value* values;
+  Operands<Scalar> operands;
+  int64_t vector;
+  Scalar* sums;  ///< For each row of blocks, each run and each lane.
+
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Gpu>::member_type& team) const {
+    KOKKOS_IF_ON_DEVICE((run(int64_t{team.league_rank()} * warps + team.team_rank());))
+    KOKKOS_IF_ON_HOST(((void)team;))
+  }
+
+  KOKKOS_FUNCTION void run(int64_t number) const {
+    if (number >= blocks.down * runs.per_row) return;
+    const int lane = Warp::lane();
+    const int64_t strip = number % runs.per_row * runs.length;
+    const int64_t first_block = number / runs.per_row * blocks.across + strip;
+    const int length = Kokkos::min<int64_t>(runs.length, blocks.across - strip);
+
+    // Positions count from an aligned place before the run's first value, and so fit in an int.
+    const int64_t origin = blocks.offsets[first_block] & -per_copy;
+    const int64_t own_block = first_block + Kokkos::min(lane, length - 1);
+    const int own_start = blocks.offsets[own_block] - origin;
+    const int own_end = blocks.end(own_block) - origin;
+    const Value* const from = values + origin;
+
+    auto* const x = reinterpret_cast<Scalar*>(
+        Warp::template scratch<warps, side * sizeof(Scalar) + room * sizeof(Value)>());
+    auto* const staged = reinterpret_cast<Value*>(x + side);
+    int staged_blocks = 0;
+    int staged_start = 0;
+
+    const std::uint32_t* next_word = blocks.bits + first_block * side + lane;
+    const Scalar* next_element = &operands.x(strip * side + lane, vector);
+    const int64_t x_step = operands.x.step * side;
+    const int with_column = Kokkos::min<int64_t>(
+        length, groups_of(side, Kokkos::max<int64_t>(blocks.columns - strip * side - lane, 0)));
+    std::uint32_t next_bits = load_once(next_word);
+    Scalar next_x = with_column > 0 ? *next_element : Scalar();
+
+    Scalar sum{};
+    for (int block = 0; block < length; ++block) {
+      std::uint32_t bits = next_bits;
+      const Scalar own_x = next_x;
+      if (block + 1 < length) next_bits = load_once(next_word += side);
+      if (block + 1 < with_column) next_x = *(next_element += x_step);
+      const int start = Warp::value_of_lane(own_start, block);
+      Warp::barrier();
+      if (Staged && block == staged_blocks) {
+        staged_start = start & -per_copy;
+        staged_blocks = Warp::count(own_end - staged_start <= room);
+        const int count = Warp::value_of_lane(own_end, staged_blocks - 1) - staged_start;
+        for (int k = lane * per_copy; k < count; k += side * per_copy) {
+          Warp::start_copy(staged + k, from + staged_start + k,
+                           Kokkos::min(count - k, int{per_copy}) * sizeof(Value));
+        }
+        Warp::finish_copies();
+      }
+      x[lane] = own_x;
+      const int end = start + Warp::running_sum(count_bits(bits));
+      Warp::barrier();
+      const Value* value = Staged ? staged + (end - staged_start) : from + end;
+      while (bits != 0) {
+        const int column = Warp::highest_bit(bits);
+        bits ^= 1U << column;
+        sum += widen(*--value) * x[column];
+      }
+    }
+    sums[number * side + lane] = sum;
+  }
+};
+
+template <class T>
+struct AddRuns {
+  using Scalar = T;
+
+  const Scalar* sums;
+  int64_t runs;
+  Operands<Scalar> operands;
+  int64_t vector;
+
+  KOKKOS_FUNCTION Sum operator()(int64_t row) const {
+    return {row, vector, row / side * runs, (row / side + 1) * runs};
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Scalar term(const Sum& sum, int64_t run) const {
+    return sums[run * side + sum.row % side];
+  }
+  KOKKOS_FUNCTION void finish(const Sum& sum, Scalar total) const {
+    operands.store(sum.row, vector, total);
+  }
+};
+
+template <class Warp, class Value>
+void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product& product,
+                       ScalarOf<Value>* sums) {
+  using Scalar = ScalarOf<Value>;
+  constexpr const char* label = "facet::sparse::multiply_packed";
+  // A block of c128 for each warp would not fit in scratch.
+  constexpr bool can_stage = sizeof(Value) <= 8;
+  const Blocks blocks(matrix);
+  const Runs runs(gpu, blocks);
+  const Operands<Scalar> operands(product);
+  const auto* const values = static_cast<const Value*>(matrix.handle(0));
+  const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
+                     blocks.entries * sizeof(Value) > 640U * blocks.count();
+  const auto launch = [&]<class Kernel>(const Kernel& kernel) {
+    const Kokkos::TeamPolicy<Gpu> policy(std::get<Gpu>(gpu),
+                                         groups_of(Kernel::warps, blocks.down * runs.per_row),
+                                         int{Kernel::warps}, int{side});
+    Kokkos::parallel_for(label, policy, kernel);
+  };
+  for (int64_t vector = 0; vector < operands.vectors; ++vector) {
+    if (stage) {
+      launch(MultiplyRun<Warp, Value, can_stage>{blocks, runs, values, operands, vector, sums});
+    } else {
+      launch(MultiplyRun<Warp, Value, false>{blocks, runs, values, operands, vector, sums});
+    }
+    sum_on_gpu(gpu, label, blocks.rows, runs.per_row / 2,
+               AddRuns<Scalar>{sums, runs.per_row, operands, vector});
+  }
+}
+
+}  // namespace facet::sparse::detail

@@ -1,0 +1,157 @@
+#include <facet/sparse/plan.hpp>
+
+#include <array>
+#include <utility>
+
+#include "entries.hpp"
+#include "policy.hpp"
+#include "product.hpp"
+#include "slices.hpp"
+
+namespace facet::sparse {
+namespace detail {
+
+struct Prepared {
+  PlanReport report;
+  Multiplier multiplier;
+};
+
+namespace {
+
+Prepared prepare_direct(const Instance& instance, const Matrix& matrix, const Choice& choice) {
+  const Descriptor& descriptor = matrix.descriptor();
+  std::size_t bytes =
+      descriptor.encoding() == Encoding::packed ? packed_work_space(instance, matrix) : 0;
+  for (int buffer = 0; buffer < descriptor.buffers(); ++buffer) bytes += descriptor.size(buffer);
+  return {{choice.form, choice.reason, bytes}, direct_multiplier(instance, matrix, true)};
+}
+
+int64_t longest_row(const Instance& instance, int64_t rows, const int64_t* pointers) {
+  const Least least(instance);
+  const auto offer = least.offer();
+  const auto measure = KOKKOS_LAMBDA(int64_t row) { offer(pointers[row] - pointers[row + 1]); };
+  for_each(instance, "facet::sparse::survey", rows, measure);
+  return -least.result().value_or(0);
+}
+
+/// From the canonical entries of op(A).
+Prepared prepare(const Instance& instance, const Entries& entries, const PlanOptions& options) {
+  const Field row_starts =
+      Field::allocate(instance, "sparse::pointers", ElementType::i64, entries.rows + 1);
+  find_pointers(instance, entries, row_starts.elements);
+  const auto* const pointers = static_cast<const int64_t*>(row_starts.buffer.data());
+  Survey survey{.on_host = is_host(instance),
+                .concurrency = concurrency(instance),
+                .fast_packed = has_fast_packed(instance, entries.value_type()),
+                .values = entries.value_type(),
+                .vectors = options.vectors,
+                .rows = entries.rows,
+                .columns = entries.columns,
+                .entries = entries.count,
+                .longest_row = longest_row(instance, entries.rows, pointers)};
+  const auto choose = [&] {
+    return options.form ? Choice{*options.form, "it was asked for"} : choose_form(survey);
+  };
+
+  Choice choice = choose();
+  if (choice.form == Form::short_offsets) {
+    const Pieces rows = whole_rows(instance, entries.rows, pointers);
+    Slices slices = lay_out(instance, entries, rows, true);
+    survey.slots = slices.steps * lanes_on(instance);
+    choice = choose();
+    if (choice.form == Form::short_offsets) {
+      fill(instance, entries, rows, slices);
+      return {{choice.form, choice.reason, slices.bytes()}, sliced_multiplier(slices)};
+    }
+  }
+  if (choice.form == Form::balanced) {
+    const Balanced balanced = balance(instance, entries, pointers);
+    return {{choice.form, choice.reason, balanced.bytes()}, balanced_multiplier(balanced)};
+  }
+  const Format format{.encoding = choice.form == Form::packed ? Encoding::packed : Encoding::csr};
+  return prepare_direct(instance, encode(instance, entries, format), choice);
+}
+
+void check_options(const Descriptor& descriptor, const PlanOptions& options) {
+  if (options.vectors < 1) {
+    throw ValueError(message("a plan is for at least 1 vector, not ", options.vectors));
+  }
+  if ((options.form == Form::short_offsets || options.form == Form::balanced) &&
+      !fits_slices(descriptor.rows(), descriptor.columns())) {
+    throw LimitError(message("the form '", name(*options.form), "' takes fewer than 2^31 rows and ",
+                             "columns, and so not the ", to_string(descriptor)));
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+std::string_view name(Form form) {
+  constexpr std::array<std::string_view, 5> names{"csr", "packed", "short offsets", "balanced",
+                                                  "as given"};
+  return names.at(static_cast<std::size_t>(form));
+}
+
+std::string to_string(const PlanReport& report) {
+  return detail::message(name(report.form), ", ", report.bytes, " bytes: ", report.reason);
+}
+
+struct Plan::State {
+  Location location;
+  Descriptor descriptor;
+  bool transposed;
+  std::optional<Matrix> given;  ///< Only if it is used as given, and so not transposed in advance.
+  detail::Prepared prepared;
+};
+
+Plan::Plan(const Instance& instance, const Matrix& matrix, const PlanOptions& options) {
+  const Descriptor& descriptor = matrix.descriptor();
+  const bool transposed = options.operation == Operation::transposed;
+  detail::check_options(descriptor, options);
+  const int64_t rows = transposed ? descriptor.columns() : descriptor.rows();
+  state_ = std::make_unique<State>(State{instance, descriptor, transposed, std::nullopt, {}});
+  if (options.form == Form::as_given) {
+    validate(instance, matrix);
+    state_->given = matrix;
+    state_->prepared =
+        detail::prepare_direct(instance, matrix, {Form::as_given, "it was asked for"});
+    return;
+  }
+  const Descriptor pointers =
+      Descriptor::csr(rows, 0, 0, ElementType::f64, ElementType::i64, ElementType::i64);
+  facet::detail::check_fits(instance, "sparse::pointers", pointers.size(2));
+  validate(instance, matrix);
+  detail::Entries entries = detail::list_entries(instance, matrix);
+  if (transposed) entries.transpose();
+  const ElementType values = entries.value_type();
+  state_->prepared =
+      detail::prepare(instance, detail::canonical(instance, std::move(entries), values), options);
+}
+
+Plan::Plan(Plan&& other) noexcept = default;
+Plan& Plan::operator=(Plan&& other) noexcept = default;
+Plan::~Plan() = default;
+
+const PlanReport& Plan::report() const { return state_->prepared.report; }
+
+void Plan::multiply(const Instance& instance, const Matrix& x, const Matrix& y,
+                    const Factors& factors) {
+  run(instance, detail::vectors_of(instance, x, false), detail::vectors_of(instance, y, true),
+      factors);
+}
+
+void Plan::run(const Instance& instance, const detail::Vectors& x, const detail::Vectors& y,
+               const Factors& factors) {
+  const State& state = *state_;
+  if (instance.index() != state.location.instance.index() || !reaches(instance, state.location)) {
+    throw UnreachableError(detail::message("this plan is in ", to_string(state.location),
+                                           "; make another in ", to_string(Location(instance))));
+  }
+  if (state.given) detail::check_operand(instance, *state.given, y);
+  detail::Product product{x, y, factors.alpha, factors.beta, state.transposed};
+  if (!detail::start_product(instance, state.descriptor, product)) return;
+  product.transposed = state.transposed && state.given;
+  state.prepared.multiplier(instance, product);
+}
+
+}  // namespace facet::sparse

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <facet/sparse/multiply.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <bit>
+#include <functional>
+
+#include "../device/backend/warp.hpp"
+#include "loop.hpp"
+
+/// What the kernels of all forms share.
+namespace facet::sparse::detail {
+
+using facet::detail::load_once;
+using facet::detail::widen;
+
+/// One call of `y = alpha op(A) x + beta y`.
+struct Product {
+  Vectors x;
+  Vectors y;
+  Wide alpha;
+  Wide beta;
+  bool transposed;
+};
+
+/// Multiplies by one matrix, which it keeps alive. It is given products that have been checked,
+/// with some entries, some vectors, and an alpha that is not 0.
+using Multiplier = std::function<void(const Instance&, const Product&)>;
+
+/// Throws unless the product suits the matrix that `descriptor` describes. Does it at once if the
+/// matrix plays no part in it, and returns whether it is still to be done.
+bool start_product(const Instance& instance, const Descriptor& descriptor, const Product& product);
+
+/// Throws unless the instance can use it as x or, if `written`, as y.
+Vectors vectors_of(const Instance& instance, const Matrix& dense, bool written);
+
+/// Throws unless a product can read the matrix as it is while it writes y.
+void check_operand(const Instance& instance, const Matrix& matrix, const Vectors& y);
+
+/// On the buffers of a CSR, COO or packed matrix. Set-up that pays off later is done if `reused`.
+Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix, bool reused);
+
+/// Gives Kokkos Kernels those products with a CSR matrix of i32 indices and pointers whose vectors
+/// are contiguous Views of this rank, and the rest to `otherwise`, which keeps the matrix alive.
+/// It is slow to compile, so it exists for rank 1 and, with real values, for rank 2.
+template <class Value, int Rank>
+Multiplier through_kokkos_kernels(const Instance& instance, const Matrix& matrix, bool reused,
+                                  const Multiplier& otherwise);
+
+Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix);
+
+/// The work space that `packed_multiplier` allocates.
+std::size_t packed_work_space(const Instance& instance, const Matrix& matrix);
+
+/// Whether plain products with such packed values have a tuned kernel there.
+bool has_fast_packed(const Instance& instance, ElementType values);
+
+/// `y = beta y`.
+void scale(const Instance& instance, const Product& product);
+
+template <class T>
+struct Strided {
+  T* data;
+  int64_t step;
+  int64_t vector_step;
+
+  explicit Strided(const Vectors& vectors)
+      : data(static_cast<T*>(const_cast<void*>(vectors.data))),
+        step(vectors.descriptor.strides().row),
+        vector_step(vectors.descriptor.strides().column) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int64_t i, int64_t vector) const {
+    return data[i * step + vector * vector_step];
+  }
+};
+
+/// A kernel's view of a product.
+template <class Scalar>
+struct Operands {
+  Strided<const Scalar> x;
+  Strided<Scalar> y;
+  int64_t vectors;
+  Scalar alpha;
+  Scalar beta;
+
+  explicit Operands(const Product& product)
+      : x(product.x),
+        y(product.y),
+        vectors(product.y.descriptor.columns()),
+        alpha(rounded(product.alpha)),
+        beta(rounded(product.beta)) {}
+
+  /// Finishes an element of y, given its element of `op(A) x`.
+  KOKKOS_FORCEINLINE_FUNCTION void store(int64_t i, int64_t vector, Scalar sum) const {
+    Scalar& element = y(i, vector);
+    element = beta == Scalar() ? alpha * sum : alpha * sum + beta * element;
+  }
+
+  /// Adds some of its terms to an element of y, after `scale`.
+  KOKKOS_FORCEINLINE_FUNCTION void add(int64_t i, int64_t vector, Scalar sum) const {
+    const Scalar term = alpha * sum;
+    if constexpr (facet::detail::is_complex<Scalar>) {
+      Kokkos::atomic_add(&y(i, vector).real(), term.real());
+      Kokkos::atomic_add(&y(i, vector).imag(), term.imag());
+    } else {
+      Kokkos::atomic_add(&y(i, vector), term);
+    }
+  }
+
+ private:
+  static Scalar rounded(Wide number) {
+    if constexpr (facet::detail::is_complex<Scalar>) {
+      return number;
+    } else {
+      return static_cast<Scalar>(number.real());
+    }
+  }
+};
+
+/// One sum per thread of a team, with its terms spread over the vector lanes.
+template <class Sums>
+struct TeamSums {
+  Sums sums;
+  int64_t count;
+
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Gpu>::member_type& team) const {
+    using Scalar = typename Sums::Scalar;
+    const int64_t i = int64_t{team.league_rank()} * team.team_size() + team.team_rank();
+    if (i >= count) return;
+    const auto sum = sums(i);
+    Scalar total{};
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, sum.first, sum.last),
+        [&](int64_t k, Scalar& partial) { partial += sums.term(sum, k); }, total);
+    Kokkos::single(Kokkos::PerThread(team), [&] { sums.finish(sum, total); });
+  }
+};
+
+/// One element of y, and the range of its terms.
+struct Sum {
+  int64_t row;
+  int64_t vector;
+  int64_t first;
+  int64_t last;
+};
+
+/// Computes `count` sums of about so many `terms` on a GPU. `sums(i)` describes one as a `Sum`,
+/// `sums.term(sum, k)` is one of its terms, and `sums.finish(sum, total)` takes the result.
+template <class Sums>
+void sum_on_gpu(const Instance& gpu, const char* label, int64_t count, int64_t terms,
+                const Sums& sums) {
+  if constexpr (has_gpu) {
+    const auto wanted = static_cast<unsigned>(std::clamp<int64_t>(terms / 4, 1, 32));
+    const auto lanes = static_cast<int>(std::bit_floor(wanted));
+    const int threads = 128 / lanes;
+    const Kokkos::TeamPolicy<Gpu> policy(std::get<Gpu>(gpu), groups_of(threads, count), threads,
+                                         lanes);
+    Kokkos::parallel_for(label, policy, TeamSums<Sums>{sums, count});
+  }
+}
+
+}  // namespace facet::sparse::detail

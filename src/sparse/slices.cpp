@@ -1,0 +1,106 @@
+#include "slices.hpp"
+
+#include <algorithm>
+
+namespace facet::sparse::detail {
+namespace {
+
+/// Goes through the steps of one slice: to count them, or to fill them. Each step starts at the
+/// leftmost column that a lane has next, and takes the lanes whose next is within an offset's
+/// reach.
+struct WalkSlice {
+  EntryView entries;
+  const Piece* pieces;
+  int64_t piece_count;
+  int lanes;
+  bool short_offsets;
+  int64_t* starts;
+  std::int32_t* bases = nullptr;
+  Elements offsets{};
+  Elements values{};
+
+  KOKKOS_FUNCTION void operator()(int64_t slice) const {
+    constexpr int64_t done = int64_t{1} << 40;
+    const bool fills = values.data != nullptr;
+    Piece rest[gpu_lanes] = {};
+    int64_t next[gpu_lanes];
+    const auto look_ahead = [&](int lane) {
+      next[lane] = rest[lane].length > 0 ? entries.column.index(rest[lane].first) : done;
+    };
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (slice * lanes + lane < piece_count) rest[lane] = pieces[slice * lanes + lane];
+      look_ahead(lane);
+    }
+    for (int64_t step = fills ? starts[slice] : 0;; ++step) {
+      int64_t base = done;
+      for (int lane = 0; lane < lanes; ++lane) base = Kokkos::min(base, next[lane]);
+      if (base == done) {
+        if (!fills) starts[slice] = step;
+        return;
+      }
+      if (!short_offsets) base = 0;
+      if (fills && short_offsets) bases[step] = static_cast<std::int32_t>(base);
+      const int64_t reach = short_offsets ? idle<std::uint16_t> : idle<std::uint32_t>;
+      for (int lane = 0; lane < lanes; ++lane) {
+        const int64_t offset = Kokkos::min(next[lane] - base, reach);
+        if (fills) offsets.set_index(step * lanes + lane, offset);
+        if (offset == reach) continue;
+        if (fills) values.copy_value(step * lanes + lane, entries.value, rest[lane].first);
+        rest[lane].first += rest[lane].stride;
+        --rest[lane].length;
+        look_ahead(lane);
+      }
+    }
+  }
+};
+
+WalkSlice walk_of(const Instance& instance, const Entries& entries, const Pieces& pieces,
+                  const Slices& slices) {
+  return {entries.view(),     pieces.list.data,        pieces.count,
+          lanes_on(instance), slices.short_offsets,    slices.starts.data,
+          slices.bases.data,  slices.offsets.elements, slices.values.elements};
+}
+
+int64_t steps_per_slice(const Entries& entries, const Slices& slices) {
+  return entries.count / std::max<int64_t>(slices.count, 1) + host_lanes;
+}
+
+}  // namespace
+
+Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointers) {
+  Pieces pieces{rows, Storage<Piece>(instance, "sparse::pieces", rows)};
+  Piece* const list = pieces.list.data;
+  const auto describe = KOKKOS_LAMBDA(int64_t row) {
+    list[row] = {pointers[row], 1, static_cast<std::int32_t>(pointers[row + 1] - pointers[row])};
+  };
+  for_each(instance, "facet::sparse::list_pieces", rows, describe);
+  return pieces;
+}
+
+Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces,
+               bool short_offsets) {
+  Slices slices{.pieces = pieces.count,
+                .count = groups_of(lanes_on(instance), pieces.count),
+                .short_offsets = short_offsets};
+  slices.starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
+  // The slice past the last has no pieces, and so no steps.
+  for_each(instance, "facet::sparse::count_steps", slices.count + 1,
+           walk_of(instance, entries, pieces, slices), steps_per_slice(entries, slices));
+  slices.steps = exclusive_scan(instance, slices.starts.data, slices.count + 1);
+  return slices;
+}
+
+void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices) {
+  const int64_t slots = slices.steps * lanes_on(instance);
+  const bool is_short = slices.short_offsets;
+  slices.bases = Storage<std::int32_t>(instance, "sparse::slices", is_short ? slices.steps : 0);
+  slices.offsets = Field::allocate(instance, "sparse::slices",
+                                   is_short ? ElementType::i16 : ElementType::i32, slots);
+  slices.values = Field::allocate(instance, "sparse::slices", entries.value_type(), slots);
+  clear(instance, slices.values.buffer);
+  for_each(instance, "facet::sparse::fill_slices", slices.count,
+           walk_of(instance, entries, pieces, slices), steps_per_slice(entries, slices));
+  fence(instance, "facet::sparse::fill_slices");
+}
+
+}  // namespace facet::sparse::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "entries.hpp"
+#include "product.hpp"
+
+/// The two forms that store a matrix in slices. A slice is a few lanes that go through their
+/// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a
+/// CPU has independent sums and no branch at the end of a row. The matrix has fewer than 2³¹ rows
+/// and columns.
+namespace facet::sparse::detail {
+
+inline constexpr int host_lanes = 8;
+inline constexpr int gpu_lanes = 32;
+
+inline int lanes_on(const Instance& instance) { return is_host(instance) ? host_lanes : gpu_lanes; }
+
+/// In place of an offset, where a lane sits a step out.
+template <class Offset>
+inline constexpr Offset idle = std::numeric_limits<Offset>::max();
+
+/// The entries of one lane: `first`, `first + stride`, and so on.
+struct Piece {
+  int64_t first;
+  std::int32_t stride;
+  std::int32_t length;
+};
+
+struct Pieces {
+  int64_t count = 0;
+  Storage<Piece> list{};
+};
+
+struct Slices {
+  int64_t pieces = 0;
+  int64_t count = 0;
+  int64_t steps = 0;
+  bool short_offsets = false;     ///< u16 from a base per step, and else u32 from column 0.
+  Storage<int64_t> starts{};      ///< The first step of each slice, and the end of the last.
+  Storage<std::int32_t> bases{};  ///< The leftmost column of each step.
+  Field offsets{};                ///< For each step and lane, like the values.
+  Field values{};
+
+  [[nodiscard]] std::size_t bytes() const {
+    return starts.buffer.size() + bases.buffer.size() + offsets.buffer.size() +
+           values.buffer.size();
+  }
+};
+
+/// Each row as one piece.
+Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointers);
+
+/// Slices that have their steps counted, and no entries yet.
+Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces,
+               bool short_offsets);
+
+void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices);
+
+/// Long rows are split into pieces, and the pieces are sorted by length, so that all lanes of a
+/// slice have the same work. The columns that are used most come first, so that they share cache
+/// lines.
+struct Balanced {
+  Slices slices;
+  Storage<int64_t> targets;  ///< For each piece its row or, as `~k`, the k-th partial sum.
+  int64_t split_rows = 0;
+  Storage<Sum> splits;  ///< For each split row, its partial sums.
+  int64_t partial_sums = 0;
+  Buffer partials;
+  int64_t used_columns = 0;
+  Storage<std::int32_t> order;  ///< The column that each new one stands for.
+  Buffer ordered_x;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return slices.bytes() + targets.buffer.size() + splits.buffer.size() + partials.size() +
+           order.buffer.size() + ordered_x.size();
+  }
+};
+
+/// From canonical entries and their pointers.
+Balanced balance(const Instance& instance, Entries entries, const int64_t* pointers);
+
+/// For plain products, with slices of whole rows and short offsets.
+Multiplier sliced_multiplier(const Slices& slices);
+
+/// For plain products.
+Multiplier balanced_multiplier(const Balanced& balanced);
+
+}  // namespace facet::sparse::detail
