@@ -52,15 +52,6 @@ void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedPa
 
 }  // namespace
 
-bool is_host(const Instance& instance) {
-  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, instance);
-}
-
-int concurrency(const Instance& instance) {
-  return std::visit([](const auto& exec) { return static_cast<int>(exec.concurrency()); },
-                    instance);
-}
-
 void fence(const Instance& instance, const std::string& label) {
   std::visit([&](const auto& exec) { exec.fence(label); }, instance);
 }

@@ -43,6 +43,14 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t size) 
 
 }  // namespace
 
+bool is_host(const Instance& exec) {
+  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, exec);
+}
+
+int concurrency(const Instance& exec) {
+  return std::visit([](const auto& space) { return space.concurrency(); }, exec);
+}
+
 void fence(const Instance& exec) {
   std::visit([](const auto& space) { space.fence("facet::wait"); }, exec);
 }

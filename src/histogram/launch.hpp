@@ -1,7 +1,6 @@
 #pragma once
 
 #include <facet/device/backend/spaces.hpp>
-#include <facet/device/dispatch.hpp>
 #include <facet/histogram/detail/share.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -17,6 +16,8 @@
 
 namespace facet::detail {
 
+bool is_host(const Instance& exec);
+int concurrency(const Instance& exec);
 void fence(const Instance& exec);
 
 /// Asks Linux to back a large, untouched array of a host space with huge pages, which saves page

@@ -56,11 +56,12 @@ T choose(MarketText& text, const char* what,
 }
 
 Header read_banner(MarketText& text) {
-  if (!text.find_word() || !text.skip_percent_signs() || !text.has_word() ||
+  const std::string_view start = text.find_word() ? text.rest() : "";
+  if (!text.skip_percent_signs() || !text.has_word() ||
       lower_case(text.word("")) != "matrixmarket") {
-    text.fail(
-        "a Matrix Market file starts with a line such as "
-        "'%%MatrixMarket matrix coordinate real general'");
+    text.fail(message("a Matrix Market file starts with a line such as '%%MatrixMarket matrix ",
+                      "coordinate real general', not with ",
+                      quoted(start.substr(0, start.find_first_of("\r\n")))));
   }
   Header header;
   choose<bool>(text, "the banner's object", {{"matrix", true}});

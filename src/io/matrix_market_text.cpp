@@ -37,7 +37,14 @@ std::string respelt(std::string_view word) {
 std::string quoted(std::string_view word) {
   constexpr std::size_t longest = 40;
   std::string text = "'";
-  for (const char c : word.substr(0, longest)) text += c >= ' ' && c <= '~' ? c : '?';
+  for (const unsigned char c : word.substr(0, longest)) {
+    constexpr std::string_view hex = "0123456789abcdef";
+    if (c >= ' ' && c <= '~') {
+      text += static_cast<char>(c);
+    } else {
+      text += {'\\', 'x', hex[c / 16], hex[c % 16]};
+    }
+  }
   return text + (word.size() > longest ? "...'" : "'");
 }
 
@@ -89,7 +96,7 @@ std::int64_t MarketText::unusual_integer(const char* what) {
   std::int64_t whole = 0;
   if (read_all(plain, whole) == std::errc()) return whole;
   const double number = unusual_real(text, what);
-  if (number != std::trunc(number)) fail(message(what, " ", quoted(text), " is no whole number"));
+  if (std::fmod(number, 1) != 0) fail(message(what, " ", quoted(text), " is no whole number"));
   if (std::abs(number) >= 0x1p53) fail(message(what, " ", quoted(text), " is too large"));
   return static_cast<std::int64_t>(number);
 }

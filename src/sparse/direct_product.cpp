@@ -1,7 +1,7 @@
 #include <array>
 
 #include "elements.hpp"
-#include "product.hpp"
+#include "sums.hpp"
 
 /// Products on the buffers of CSR and COO matrices, for what Kokkos Kernels does not take.
 namespace facet::sparse::detail {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <ranges>
 #include <variant>
 
 #include "types.hpp"
@@ -85,10 +86,11 @@ void for_each_stretch(const Instance& host, const char* label, int64_t count,
   const int64_t work = work_before(count);
   const int64_t threads = parts_for(host, work);
   const int64_t parts = threads > 1 ? threads * parts_per_thread : 1;
-  const auto start = [&](int64_t part) {
+  const auto start = [&](int64_t part) -> int64_t {
     if (part == parts) return count;
     const int64_t done = share(work, part, parts);
-    return bisect(0, count, [&](int64_t i) { return work_before(i) < done; });
+    const auto items = std::views::iota(int64_t{0}, count);
+    return std::ranges::lower_bound(items, done, {}, work_before) - items.begin();
   };
   const auto run = [&](int64_t part) { body(start(part), start(part + 1)); };
   for_each_part(host, label, parts, std::cref(run));

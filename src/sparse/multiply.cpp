@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "elements.hpp"
+#include "loop.hpp"
 #include "product.hpp"
 
 namespace facet::sparse {

@@ -1,14 +1,15 @@
 #include <array>
 
-#include "../device/backend/expand.hpp"
+#include "../device/backend/simd.hpp"
 #include "packed.hpp"
 #include "packed_warps.hpp"
-#include "product.hpp"
+#include "sums.hpp"
 
 namespace facet::sparse::detail {
 namespace {
 
-using facet::detail::Expander;
+using facet::detail::prefetch_ahead;
+using facet::detail::Simd;
 using GpuWarp = facet::detail::Warp<Gpu>;
 
 constexpr const char* packed_label = "facet::sparse::multiply_packed";
@@ -77,8 +78,8 @@ void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const
 template <class Value>
 void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vector) {
   using Scalar = ScalarOf<Value>;
-  using Simd = Expander<Value>;
-  constexpr int lanes = Simd::lanes;
+  using Lanes = Simd<Value>;
+  constexpr int lanes = Lanes::lanes;
   constexpr int steps = side / lanes;
   const Blocks blocks = packed.blocks;
   const auto& x = packed.operands.x;
@@ -87,29 +88,39 @@ void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vec
   for (int64_t strip = 0; strip < blocks.across; ++strip) {
     const int64_t block = line * blocks.across + strip;
     if (blocks.end(block) == blocks.offsets[block]) continue;
-    // Whole vectors are loaded, which must not reach past the last value.
-    if (blocks.end(block) + lanes > blocks.entries) {
-      packed.add_block(sums, block, false, strip * side, vector);
-      continue;
-    }
     const Scalar* elements = &x(strip * side, vector);
     Scalar copied[side];
     if (const int64_t left = blocks.columns - strip * side; x.step != 1 || left < side) {
       for (int k = 0; k < side; ++k) copied[k] = k < left ? elements[k * x.step] : Scalar();
       elements = copied;
     }
-    typename Simd::Vector in_x[steps];
-    for (int step = 0; step < steps; ++step) in_x[step] = Simd::load(elements + step * lanes);
+    typename Lanes::Vector in_x[steps];
+    typename Lanes::Vector times_zero{};
+    for (int step = 0; step < steps; ++step) {
+      in_x[step] = Lanes::load(elements + step * lanes);
+      times_zero = Lanes::multiply_add(in_x[step], typename Lanes::Vector{}, times_zero);
+    }
+    // Zeros stand in for absent entries only against a finite x, and whole vectors of values are
+    // loaded, which must not reach past the last.
+    if (Lanes::has_nan(times_zero) || blocks.end(block) + lanes > blocks.entries) {
+      packed.add_block(sums, block, false, strip * side, vector);
+      continue;
+    }
     const Value* value = packed.values + blocks.offsets[block];
+    const std::uint32_t* const words = blocks.bits + block * side;
+    prefetch_ahead(words, 512);
+    prefetch_ahead(words + side / 2, 512);
     for (int row = 0; row < side; ++row) {
-      const std::uint32_t word = blocks.bits[block * side + row];
-      auto sum = Simd::load(lane_sums[row]);
+      prefetch_ahead(value);
+      if (sizeof(Value) == 8) prefetch_ahead(value + 8);
+      const std::uint32_t word = words[row];
+      auto sum = Lanes::load(lane_sums[row]);
       for (int step = 0; step < steps; ++step) {
         const std::uint32_t bits = word >> (step * lanes) & ((1U << lanes) - 1);
-        sum = Simd::add(sum, bits, value, in_x[step]);
+        sum = Lanes::multiply_add(Lanes::expand(value, bits), in_x[step], sum);
         value += count_bits(bits);
       }
-      Simd::store(lane_sums[row], sum);
+      Lanes::store(lane_sums[row], sum);
     }
   }
   for (int row = 0; row < side && line * side + row < blocks.rows; ++row) {
@@ -138,7 +149,7 @@ void multiply_packed(const Instance& instance, const Matrix& matrix, const Produ
   using Scalar = ScalarOf<Value>;
   const Packed<Value> packed{Blocks(matrix), static_cast<const Value*>(matrix.handle(0)),
                              Operands<Scalar>(product)};
-  if constexpr (Expander<Value>::exists) {
+  if constexpr (Simd<Value>::lanes > 1) {
     if (!product.transposed && is_host(instance)) return expand_on_host(instance, packed);
   }
   if constexpr (GpuWarp::exists) {
@@ -155,7 +166,7 @@ void multiply_packed(const Instance& instance, const Matrix& matrix, const Produ
 bool has_fast_packed(const Instance& instance, ElementType values) {
   if (!is_host(instance)) return GpuWarp::exists;
   return visit_in(ValueTypes{}, values,
-                  []<class Value>(std::type_identity<Value>) { return Expander<Value>::exists; });
+                  []<class Value>(std::type_identity<Value>) { return Simd<Value>::lanes > 1; });
 }
 
 std::size_t packed_work_space(const Instance& instance, const Matrix& matrix) {

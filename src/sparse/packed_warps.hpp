@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "packed.hpp"
-#include "product.hpp"
+#include "sums.hpp"
 
 /// The plain packed product on a GPU. A warp takes a run of neighbouring blocks, with a lane for
 /// each row, and a second kernel adds up the runs of each row.
@@ -135,7 +135,7 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
   const Operands<Scalar> operands(product);
   const auto* const values = static_cast<const Value*>(matrix.handle(0));
   const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
-                     blocks.entries * sizeof(Value) > 640U * blocks.count();
+                     blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
     const Kokkos::TeamPolicy<Gpu> policy(std::get<Gpu>(gpu),
                                          groups_of(Kernel::warps, blocks.down * runs.per_row),

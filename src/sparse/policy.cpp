@@ -23,7 +23,7 @@ double density(const Survey& survey) {
 bool suits_packed(const Survey& survey) {
   if (!survey.fast_packed) return false;
   if (!survey.on_host) return density(survey) >= 0.06;
-  return density(survey) >= (survey.values == ElementType::f64 ? 0.35 : 0.2) &&
+  return density(survey) >= (survey.values == ElementType::f64 ? 0.4 : 0.25) &&
          PackedLayout::blocks(survey.rows) >= 2 * survey.concurrency - 1;
 }
 

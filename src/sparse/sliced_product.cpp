@@ -1,7 +1,10 @@
+#include <facet/device/backend/intrinsics.hpp>
+
 #include <cstdint>
 #include <numeric>
 #include <span>
 
+#include "../device/backend/simd.hpp"
 #include "slices.hpp"
 
 namespace facet::sparse::detail {
@@ -18,6 +21,8 @@ struct Sliced {
 
   int64_t pieces;
   const int64_t* starts;
+  const int64_t* offset_starts;
+  const std::int32_t* full_steps;
   const std::int32_t* bases;
   const Offset* offsets;
   const Value* values;
@@ -28,6 +33,8 @@ struct Sliced {
   Sliced(const Slices& slices, const Operands<Scalar>& given)
       : pieces(slices.pieces),
         starts(slices.starts.data),
+        offset_starts(slices.offset_starts.data),
+        full_steps(slices.full_steps.data),
         bases(slices.bases.data),
         offsets(static_cast<const Offset*>(slices.offsets.buffer.data())),
         values(static_cast<const Value*>(slices.values.buffer.data())),
@@ -58,6 +65,7 @@ struct Sliced {
         std::uint32_t base[ahead] = {};
         Scalar value[ahead] = {};
         Scalar element[ahead] = {};
+        FACET_UNROLL
         for (int k = 0; k < ahead; ++k) {
           offset[k] = idle<Offset>;
           if (step + k >= steps) continue;
@@ -65,11 +73,13 @@ struct Sliced {
           value[k] = widen(read(next_value + k * gpu_lanes));
           if (is_short) base[k] = bases[first + step + k];
         }
+        FACET_UNROLL
         for (int k = 0; k < ahead; ++k) {
           const std::uint32_t column = base[k] + offset[k];
           if (offset[k] != idle<Offset>)
             element[k] = x[is_short ? column * operands.x.step : column];
         }
+        FACET_UNROLL
         for (int k = 0; k < ahead; ++k) sum += value[k] * element[k];
         next_offset += ahead * gpu_lanes;
         next_value += ahead * gpu_lanes;
@@ -85,28 +95,79 @@ struct Sliced {
   }
 };
 
-template <class Value, class Offset, bool Contiguous>
-void multiply_slices_on_host(const Sliced<Value, Offset> sliced, int64_t first, int64_t last) {
-  using Scalar = ScalarOf<Value>;
+/// The sums of one slice on the host. Vector instructions take the steps before any lane is idle.
+template <bool Contiguous, class Value, class Offset>
+void sum_slice(const Sliced<Value, Offset>& sliced, int64_t slice, const ScalarOf<Value>* x,
+               ScalarOf<Value>* sums) {
+  using Lanes = facet::detail::Simd<Value>;
+  constexpr int width = Lanes::lanes;
+  constexpr bool is_short = Sliced<Value, Offset>::is_short;
   const int64_t x_step = Contiguous ? 1 : sliced.operands.x.step;
+  const int64_t first = sliced.starts[slice];
+  const int64_t steps = sliced.starts[slice + 1] - first;
+  const Value* values = sliced.values + first * host_lanes;
+  const auto base = [&](int64_t step) -> int64_t {
+    return is_short ? sliced.bases[first + step] : 0;
+  };
+
+  typename Lanes::Vector vectors[host_lanes / width] = {};
+  const auto add_step = [&](const auto& elements) {
+    facet::detail::prefetch_ahead(values);
+    for (int lane = 0; lane < host_lanes; lane += width) {
+      auto& sum = vectors[lane / width];
+      sum = Lanes::multiply_add(Lanes::load(values + lane), elements(lane), sum);
+    }
+    values += host_lanes;
+  };
+  int64_t step = 0;
+  const Offset* offsets = nullptr;
+  if (steps > 0 && base(0) < 0) {
+    for (; step < steps; ++step) {
+      const auto* const run = x + ~base(step) * x_step;
+      add_step([&](int lane) {
+        return Contiguous ? Lanes::load(run + lane)
+                          : Lanes::gather([&](int k) { return run[(lane + k) * x_step]; });
+      });
+    }
+  } else {
+    offsets = sliced.offsets + sliced.offset_starts[slice] * host_lanes;
+    for (const int64_t full = sliced.full_steps[slice]; step < full;
+         ++step, offsets += host_lanes) {
+      const auto* const near = x + base(step) * x_step;
+      facet::detail::prefetch_ahead(offsets, 1024);
+      add_step([&](int lane) {
+        return Lanes::gather([&](int k) { return near[offsets[lane + k] * x_step]; });
+      });
+    }
+  }
+  for (int lane = 0; lane < host_lanes; lane += width)
+    Lanes::store(sums + lane, vectors[lane / width]);
+
+  for (; step < steps; ++step, offsets += host_lanes, values += host_lanes) {
+    for (int lane = 0; lane < host_lanes; ++lane) {
+      if (offsets[lane] == idle<Offset>) continue;
+      sums[lane] += widen(values[lane]) * x[(base(step) + offsets[lane]) * x_step];
+    }
+  }
+}
+
+template <class Value, class Offset, bool Contiguous>
+[[gnu::flatten]] void multiply_slices_on_host(const Sliced<Value, Offset> sliced, int64_t first,
+                                              int64_t last) {
+  using Scalar = ScalarOf<Value>;
+  const Operands<Scalar>& operands = sliced.operands;
+  const bool overwrites_runs = sliced.is_short && operands.y.step == 1 && operands.beta == Scalar();
   for (int64_t slice = first; slice < last; ++slice) {
-    for (int64_t vector = 0; vector < sliced.operands.vectors; ++vector) {
-      Scalar sums[host_lanes] = {};
-      for (int64_t step = sliced.starts[slice]; step < sliced.starts[slice + 1]; ++step) {
-        const Scalar* const x =
-            &sliced.operands.x(sliced.is_short ? sliced.bases[step] : 0, vector);
-        const Offset* const offsets = sliced.offsets + step * host_lanes;
-        const Value* const values = sliced.values + step * host_lanes;
-        for (int lane = 0; lane < host_lanes; ++lane) {
-          const Offset offset = offsets[lane];
-          if (offset != idle<Offset>) [[likely]] {
-            sums[lane] += widen(values[lane]) * x[offset * x_step];
-          }
-        }
-      }
-      const int64_t lanes = std::min<int64_t>(host_lanes, sliced.pieces - slice * host_lanes);
-      for (int lane = 0; lane < lanes; ++lane) {
-        sliced.finish(slice * host_lanes + lane, vector, sums[lane]);
+    const int64_t piece = slice * host_lanes;
+    const int64_t lanes = std::min<int64_t>(host_lanes, sliced.pieces - piece);
+    for (int64_t vector = 0; vector < operands.vectors; ++vector) {
+      Scalar sums[host_lanes];
+      sum_slice<Contiguous>(sliced, slice, &operands.x(0, vector), sums);
+      if (overwrites_runs && lanes == host_lanes) {
+        Scalar* const y = &operands.y(piece, vector);
+        for (int lane = 0; lane < host_lanes; ++lane) y[lane] = operands.alpha * sums[lane];
+      } else {
+        for (int lane = 0; lane < lanes; ++lane) sliced.finish(piece + lane, vector, sums[lane]);
       }
     }
   }

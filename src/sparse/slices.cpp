@@ -15,12 +15,15 @@ struct WalkSlice {
   int lanes;
   bool short_offsets;
   int64_t* starts;
-  std::int32_t* bases = nullptr;
-  Elements offsets{};
-  Elements values{};
+  int64_t* offset_starts;
+  std::int32_t* full_steps;
+  std::int32_t* bases;
+  Elements offsets;
+  Elements values;
 
   KOKKOS_FUNCTION void operator()(int64_t slice) const {
     constexpr int64_t done = int64_t{1} << 40;
+    const int64_t reach = short_offsets ? idle<std::uint16_t> : idle<std::uint32_t>;
     const bool fills = values.data != nullptr;
     Piece rest[gpu_lanes] = {};
     int64_t next[gpu_lanes];
@@ -31,34 +34,52 @@ struct WalkSlice {
       if (slice * lanes + lane < piece_count) rest[lane] = pieces[slice * lanes + lane];
       look_ahead(lane);
     }
-    for (int64_t step = fills ? starts[slice] : 0;; ++step) {
+    bool diagonal = fills ? offset_starts[slice] == offset_starts[slice + 1]
+                          : short_offsets && lanes == host_lanes;
+    bool full = true;
+    int64_t step = 0;
+    for (full_steps[slice] = 0;; ++step) {
       int64_t base = done;
       for (int lane = 0; lane < lanes; ++lane) base = Kokkos::min(base, next[lane]);
-      if (base == done) {
-        if (!fills) starts[slice] = step;
-        return;
-      }
+      if (base == done) break;
       if (!short_offsets) base = 0;
-      if (fills && short_offsets) bases[step] = static_cast<std::int32_t>(base);
-      const int64_t reach = short_offsets ? idle<std::uint16_t> : idle<std::uint32_t>;
+      if (fills && short_offsets) bases[starts[slice] + step] = diagonal ? ~base : base;
       for (int lane = 0; lane < lanes; ++lane) {
         const int64_t offset = Kokkos::min(next[lane] - base, reach);
-        if (fills) offsets.set_index(step * lanes + lane, offset);
+        diagonal = diagonal && offset == lane;
+        full = full && offset != reach;
+        if (fills && !diagonal) {
+          offsets.set_index((offset_starts[slice] + step) * lanes + lane, offset);
+        }
         if (offset == reach) continue;
-        if (fills) values.copy_value(step * lanes + lane, entries.value, rest[lane].first);
+        if (fills) {
+          values.copy_value((starts[slice] + step) * lanes + lane, entries.value, rest[lane].first);
+        }
         rest[lane].first += rest[lane].stride;
         --rest[lane].length;
         look_ahead(lane);
       }
+      if (full) ++full_steps[slice];
     }
+    if (fills) return;
+    starts[slice] = step;
+    offset_starts[slice] = diagonal ? 0 : step;
   }
 };
 
 WalkSlice walk_of(const Instance& instance, const Entries& entries, const Pieces& pieces,
                   const Slices& slices) {
-  return {entries.view(),     pieces.list.data,        pieces.count,
-          lanes_on(instance), slices.short_offsets,    slices.starts.data,
-          slices.bases.data,  slices.offsets.elements, slices.values.elements};
+  return {entries.view(),
+          pieces.list.data,
+          pieces.count,
+          lanes_on(instance),
+          slices.short_offsets,
+          slices.starts.data,
+          slices.offset_starts.data,
+          slices.full_steps.data,
+          slices.bases.data,
+          slices.offsets.elements,
+          slices.values.elements};
 }
 
 int64_t steps_per_slice(const Entries& entries, const Slices& slices) {
@@ -83,10 +104,13 @@ Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& p
                 .count = groups_of(lanes_on(instance), pieces.count),
                 .short_offsets = short_offsets};
   slices.starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
+  slices.offset_starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
+  slices.full_steps = Storage<std::int32_t>(instance, "sparse::slices", slices.count + 1);
   // The slice past the last has no pieces, and so no steps.
   for_each(instance, "facet::sparse::count_steps", slices.count + 1,
            walk_of(instance, entries, pieces, slices), steps_per_slice(entries, slices));
   slices.steps = exclusive_scan(instance, slices.starts.data, slices.count + 1);
+  slices.steps_with_offsets = exclusive_scan(instance, slices.offset_starts.data, slices.count + 1);
   return slices;
 }
 
@@ -94,8 +118,9 @@ void fill(const Instance& instance, const Entries& entries, const Pieces& pieces
   const int64_t slots = slices.steps * lanes_on(instance);
   const bool is_short = slices.short_offsets;
   slices.bases = Storage<std::int32_t>(instance, "sparse::slices", is_short ? slices.steps : 0);
-  slices.offsets = Field::allocate(instance, "sparse::slices",
-                                   is_short ? ElementType::i16 : ElementType::i32, slots);
+  slices.offsets =
+      Field::allocate(instance, "sparse::slices", is_short ? ElementType::i16 : ElementType::i32,
+                      slices.steps_with_offsets * lanes_on(instance));
   slices.values = Field::allocate(instance, "sparse::slices", entries.value_type(), slots);
   clear(instance, slices.values.buffer);
   for_each(instance, "facet::sparse::fill_slices", slices.count,

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "entries.hpp"
-#include "product.hpp"
+#include "sums.hpp"
 
 /// The two forms that store a matrix in slices. A slice is a few lanes that go through their
 /// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a
@@ -33,19 +33,24 @@ struct Pieces {
   Storage<Piece> list{};
 };
 
+/// On the host, a slice with short offsets is diagonal if the columns of each step are consecutive,
+/// as inside a stencil. It then stores no offsets, and its bases as `~base`.
 struct Slices {
   int64_t pieces = 0;
   int64_t count = 0;
   int64_t steps = 0;
-  bool short_offsets = false;     ///< u16 from a base per step, and else u32 from column 0.
-  Storage<int64_t> starts{};      ///< The first step of each slice, and the end of the last.
-  Storage<std::int32_t> bases{};  ///< The leftmost column of each step.
-  Field offsets{};                ///< For each step and lane, like the values.
+  int64_t steps_with_offsets = 0;
+  bool short_offsets = false;          ///< u16 from a base per step, and else u32 from column 0.
+  Storage<int64_t> starts{};           ///< The first step of each slice, and the end of the last.
+  Storage<int64_t> offset_starts{};    ///< The same, counting only steps with offsets.
+  Storage<std::int32_t> full_steps{};  ///< Those of each slice before any lane is idle.
+  Storage<std::int32_t> bases{};       ///< The leftmost column of each step.
+  Field offsets{};                     ///< For each step and lane, like the values.
   Field values{};
 
   [[nodiscard]] std::size_t bytes() const {
-    return starts.buffer.size() + bases.buffer.size() + offsets.buffer.size() +
-           values.buffer.size();
+    return starts.buffer.size() + offset_starts.buffer.size() + full_steps.buffer.size() +
+           bases.buffer.size() + offsets.buffer.size() + values.buffer.size();
   }
 };
 

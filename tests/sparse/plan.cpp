@@ -45,6 +45,12 @@ TEST_P(Plans, MatchTheReferenceInEachFormAndType) {
   }
 }
 
+TEST_P(Plans, TakeSlicesWhoseColumnsAreConsecutive) {
+  for (const ElementType type : value_types) {
+    check(banded(1003, {-40, -1, 0, 1, 40}, type), type, {.form = Form::short_offsets});
+  }
+}
+
 TEST_P(Plans, ReachTheLastShortOffsetAndNoFurther) {
   const Reference matrix{4, 70'000, {{0, 0, 1}, {1, 65'534, 2}, {2, 65'535, 3}, {3, 65'536, 4}}};
   check(matrix, f64, {.form = Form::short_offsets});
@@ -52,7 +58,7 @@ TEST_P(Plans, ReachTheLastShortOffsetAndNoFurther) {
 
 TEST_P(Plans, AddNothingForAbsentEntriesEvenAgainstInfinity) {
   for (const ElementType type : {f16, f32, f64}) {
-    Reference matrix = pruned(70, 200, 0.4, type);
+    Reference matrix = pruned(70, 200, 0.3, type);
     matrix.entries[900].value = infinity;
     matrix.entries.push_back({3, 200, 0});  // A stored zero is no absent entry.
     matrix.columns = 201;
