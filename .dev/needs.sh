@@ -60,6 +60,7 @@ need_program_libraries() {
 need_test_libraries() {
   need_program_libraries
   need_library GTest GTest::gmock libgtest-dev libgmock-dev
+  need_library dlpack dlpack::dlpack libdlpack-dev
 }
 
 need_bench_libraries() {

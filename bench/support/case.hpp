@@ -24,10 +24,11 @@ struct Contender {
   std::function<Job()> prepare;  ///< Untimed. What the job holds is freed when it has been timed.
 };
 
-/// A case meets its target if it meets either part.
+/// A case meets its target if it meets any part.
 struct Target {
   std::optional<double> speedup{};  ///< the fastest peer's time over Facet's is at least this
   std::optional<double> floor{};    ///< Facet's time over the floor's is at most this
+  std::optional<double> added{};    ///< Facet's time less the floor's is at most so many seconds
 };
 
 /// One row of a table. Its benchmarks are named `table/name/contender`.
@@ -37,6 +38,7 @@ struct Case {
   Target target;
   std::vector<Contender> contenders;
   int calls = 1;  ///< A job makes this many calls, and the table shows the time of one.
+  Job settle{};   ///< Untimed, after each job: for jobs that only queue their work.
 };
 
 }  // namespace facet::bench

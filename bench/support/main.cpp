@@ -26,12 +26,14 @@ struct Options {
 };
 
 /// The median time of a job. The first run warms up, unless it is so slow that it need not.
-double median_seconds(const Job& job, double budget) {
+double median_seconds(const Job& job, const Job& settle, double budget) {
   std::vector<double> times;
   const auto run = [&] {
     const auto start = std::chrono::steady_clock::now();
     job();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    if (settle) settle();
+    return taken.count();
   };
   if (const double first = run(); first > 3 * budget) return first;
   for (double spent = 0; times.size() < 3 || spent < budget; spent += times.back()) {
@@ -47,7 +49,7 @@ void register_case(const Case& job, double budget, Times& times) {
     const auto measure = [&, row, budget](benchmark::State& state) {
       const Job prepared = contender.prepare();
       for ([[maybe_unused]] auto iteration : state) {
-        const double seconds = median_seconds(prepared, budget) / job.calls;
+        const double seconds = median_seconds(prepared, job.settle, budget) / job.calls;
         state.SetIterationTime(seconds);
         double& best = times[row].try_emplace(contender.name, seconds).first->second;
         best = std::min(best, seconds);

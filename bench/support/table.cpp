@@ -30,11 +30,14 @@ struct Result {
   /// Nothing, if what the target speaks of was not measured.
   [[nodiscard]] std::optional<bool> met() const {
     const Target& target = job->target;
+    if (target.added && over_floor && facet - facet / *over_floor <= *target.added) return true;
     const bool by_peer = target.speedup && speedup;
     const bool by_floor = target.floor && over_floor;
     if ((by_peer && *speedup >= *target.speedup) || (by_floor && *over_floor <= *target.floor))
       return true;
-    return by_peer || (by_floor && !target.speedup) ? std::optional(false) : std::nullopt;
+    return by_peer || (over_floor && (target.floor || target.added) && !target.speedup)
+               ? std::optional(false)
+               : std::nullopt;
   }
 };
 

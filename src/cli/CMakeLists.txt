@@ -1,13 +1,10 @@
-if(NOT TARGET Facet::io)
-  message(FATAL_ERROR "The program needs FACET_ENABLE_IO; switch that on, or FACET_ENABLE_CLI off.")
-endif()
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 facet_add_executable(
   facet_cli
   SOURCES axis_options.cpp devices.cpp feed.cpp hist.cpp main.cpp
-  LIBRARIES Facet::io CLI11::CLI11 nlohmann_json::nlohmann_json)
+  LIBRARIES Facet::io Facet::runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(facet_cli PRIVATE FACET_VERSION="${PROJECT_VERSION}")
 set_target_properties(facet_cli PROPERTIES OUTPUT_NAME facet RUNTIME_OUTPUT_DIRECTORY
                                                              ${PROJECT_BINARY_DIR}/bin)

@@ -19,11 +19,17 @@ struct AxisOption {
   std::vector<std::string> values;
 };
 
+/// `--device` and `--soft-placement`.
+struct DeviceChoice {
+  std::string request;
+  bool soft = false;
+};
+
 struct HistArguments {
   std::vector<std::string> inputs;
   std::vector<AxisOption> axis_options;  ///< In the order in which they were given.
   std::optional<std::string> weights, output;
-  std::string device;
+  DeviceChoice device;
   bool json = false;
 };
 

@@ -2,9 +2,10 @@
 
 #include <facet/core/message.hpp>
 #include <facet/device.hpp>
-#include <facet/io/detail/readable.hpp>
+#include <facet/ops/context.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "../histogram/summary.hpp"
 #include "progress.hpp"
@@ -66,53 +67,45 @@ Axis axis_for(io::NpyFile& file, const Bins& bins) {
       host, {extremes.data(), std::ssize(extremes), 1, detail::SampleType::long_double}, bins);
 }
 
-template <class Sum, class Exec>
-Result fill(const Exec& exec, std::span<io::NpyFile> files, const std::vector<Axis>& axes) {
-  using Memory = typename Exec::memory_space;
+/// Placed before Kokkos starts, since that must start on the chosen GPU.
+Device place_fill(const DeviceChoice& choice, std::span<const io::NpyFile> files,
+                  const Table& table) {
+  PlacementQuery query{.operation = "fill", .request = choice.request, .soft = choice.soft};
+  for (const io::NpyFile& file : files) query.types.push_back(file.type());
+  const std::vector<Device> machine = devices();
+  return machine[place(machine, table.kernels("fill"), query).device];
+}
+
+AnyHistogram fill(Context& context, const Device& device, std::span<io::NpyFile> files,
+                  const std::vector<Axis>& axes) {
+  const ElementType sum =
+      sum_type_for(files.size() > axes.size() ? files.back().type() : ElementType::i64);
   // Squares give readers the right errors for real weights. Integer weights count repeats.
-  const Histogram<Sum, dynamic_rank, Memory> histogram(exec, "histogram", axes,
-                                                       {.squares = !std::integral<Sum>});
+  const AnyHistogram histogram(context.instance(device.name), "histogram", axes, sum,
+                               {.squares = !types::integers.has(sum)});
   const auto is_fortran = [](const io::NpyFile& file) { return file.order() != io::Order::c; };
   const auto order =
       std::all_of(files.begin(), files.end(), is_fortran) ? io::Order::fortran : io::Order::c;
 
-  std::vector<Kokkos::View<char*, Memory>> copies(files.size());
   in_pieces(files, "filling", [&](std::int64_t first, std::int64_t count) {
-    std::vector<Column<Memory>> columns;
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      const void* data = files[i].read(first, count, order);
-      if constexpr (!Reaches<Exec, Kokkos::HostSpace>) {
-        const std::size_t bytes = static_cast<std::size_t>(count) * size_of(files[i].type());
-        if (first == 0)
-          copies[i] = detail::allocate<Kokkos::View<char*, Memory>>(exec, "piece", bytes);
-        Kokkos::deep_copy(
-            exec, Kokkos::View<char*, Memory>(copies[i].data(), bytes),
-            Kokkos::View<const char*, Kokkos::HostSpace>(static_cast<const char*>(data), bytes));
-        data = copies[i].data();
-      }
-      columns.emplace_back(data, files[i].type(), count);
+    std::vector<Value> pieces;
+    for (io::NpyFile& file : files) {
+      pieces.emplace_back(Array::wrap(Kokkos::DefaultHostExecutionSpace(),
+                                      file.read(first, count, order), file.type(), {count}, {1}));
     }
-    histogram.fill(exec, columns);
-    exec.fence("facet::piece");
+    // The next read reuses the pieces' memory.
+    context.call("fill", pieces, {.device = device.name, .outputs = {histogram}}).event.wait();
   });
-  return io::detail::readable(exec, histogram);
-}
-
-template <class Exec>
-Result fill_by_weights(const Exec& exec, std::span<io::NpyFile> files,
-                       const std::vector<Axis>& axes) {
-  const ElementType weights = files.size() > axes.size() ? files.back().type() : ElementType::i64;
-  if (weights == ElementType::u64) return fill<std::uint64_t>(exec, files, axes);
-  if (kind_of(weights) == ElementKind::real) return fill<double>(exec, files, axes);
-  if (kind_of(weights) != ElementKind::complex) return fill<std::int64_t>(exec, files, axes);
-  return fill<Kokkos::complex<double>>(exec, files, axes);
+  return histogram.impl_on_host();
 }
 
 }  // namespace
 
-void with_histogram(const std::string& request, std::span<io::NpyFile> files,
-                    const std::vector<Bins>& bins, const std::function<void(const Result&)>& use) {
-  const Device device = select_device({Aspect::fp64, Aspect::atomic64}, {}, {.request = request});
+void with_histogram(const DeviceChoice& choice, std::span<io::NpyFile> files,
+                    const std::vector<Bins>& bins,
+                    const std::function<void(const AnyHistogram&)>& use) {
+  Table table = Table::builtin();
+  const Device device = place_fill(choice, files, table);
   const Kokkos::ScopeGuard kokkos(initialization_settings(device).set_disable_warnings(true));
   std::vector<Axis> axes;
   for (std::size_t i = 0; i < bins.size(); ++i) {
@@ -122,7 +115,8 @@ void with_histogram(const std::string& request, std::span<io::NpyFile> files,
       throw Error(detail::message(files[i].path().string(), ": ", error.what()));
     }
   }
-  use(visit(device, [&](const auto& exec) { return fill_by_weights(exec, files, axes); }));
+  Context context({}, std::move(table));
+  use(fill(context, device, files, axes));
 }
 
 }  // namespace facet::cli

@@ -57,12 +57,14 @@ std::vector<io::NpyFile> open_files(const HistArguments& arguments) {
   return files;
 }
 
-template <class Sum>
-void report(const OnHost<Sum>& histogram, const HistArguments& arguments, Format format) {
-  const Kokkos::DefaultHostExecutionSpace host;
-  if (format == Format::json) io::write_uhi(host, *arguments.output, histogram);
+void report(const detail::State& histogram, const HistArguments& arguments, Format format) {
+  if (format == Format::json) {
+    io::OutputFile file(*arguments.output);
+    io::detail::write_uhi(histogram, [&](std::string_view text) { file.write(text); });
+    file.commit();
+  }
   if (format == Format::svg || !arguments.json) {
-    io::Plot plot = io::plot(host, histogram);
+    io::Plot plot = io::detail::plot_of(histogram, 0);
     plot.title.clear();
     if (arguments.weights) {
       plot.quantity = "sum of " + std::filesystem::path(*arguments.weights).stem().string();
@@ -70,7 +72,8 @@ void report(const OnHost<Sum>& histogram, const HistArguments& arguments, Format
     if (format == Format::svg) io::write_file(*arguments.output, io::draw_svg(plot));
     if (!arguments.json) std::cout << io::draw_text(plot, io::terminal_of(stdout));
   }
-  if (arguments.json) io::write_uhi(host, std::cout, histogram);
+  if (arguments.json)
+    io::detail::write_uhi(histogram, [](std::string_view text) { std::cout << text; });
 }
 
 }  // namespace
@@ -79,8 +82,8 @@ void run_hist(const HistArguments& arguments) {
   const Format format = format_of(arguments.output);
   const std::vector<Bins> bins = requested_bins(arguments);
   std::vector<io::NpyFile> files = open_files(arguments);
-  with_histogram(arguments.device, files, bins, [&](const Result& result) {
-    std::visit([&](const auto& histogram) { report(histogram, arguments, format); }, result);
+  with_histogram(arguments.device, files, bins, [&](const AnyHistogram& on_host) {
+    report(on_host.impl_state(), arguments, format);
   });
 }
 

@@ -64,8 +64,12 @@ void add_hist(CLI::App& app, HistArguments& arguments) {
   add_file("--weights", arguments.weights, "A .npy file with the weight of each sample");
   add_file("-o,--output", arguments.output, "Also write a .json file, or a plot as .svg");
   command.add_flag("--json", arguments.json, "Print UHI JSON in place of the drawing");
-  command.add_option("--device", arguments.device, "A device's name, or a filter such as gpu,cpu")
+  command
+      .add_option("--device", arguments.device.request,
+                  "A device's name, or a filter such as gpu,cpu")
       ->type_name("NAME");
+  command.add_flag("--soft-placement", arguments.device.soft,
+                   "Use another device if that one is not there");
   command.callback([&] { run_hist(arguments); });
 }
 

@@ -2,6 +2,7 @@ target_sources(
   facet_core
   PRIVATE allocate.cpp
           aspect.cpp
+          backend/events.cpp
           backend/probe.cpp
           discover.cpp
           dispatch.cpp

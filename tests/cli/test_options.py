@@ -24,6 +24,11 @@ def test_every_device_gives_the_same(facet):
         assert (facet.hist(f"x.npy --device {name}").values == np.histogram(x)[0]).all()
 
 
+def test_soft_placement_takes_another_device(facet):
+    facet.save(x=np.arange(4))
+    assert facet.hist("x.npy --bins 2 --device gpu:99 --soft-placement").values.tolist() == [2, 2]
+
+
 @pytest.mark.parametrize(
     ("options", "shape"),
     [
@@ -84,6 +89,7 @@ def test_scalar_and_empty_arrays(facet):
         ("hist x.npy --weights .", "Is a directory"),
         ("hist x.npy --device /bar:3", "/bar:3"),
         ("hist x.npy --device gpu:99", "gpu:99"),
+        ("hist x.npy --device /task:1/gpu:99 --soft-placement", "even with soft placement"),
         ("hist x.npy --bins 0", '"0"'),
         ("hist x.npy --bins -3", '"-3"'),
         ("hist x.npy --bins 2.5", '"2.5"'),

@@ -1,11 +1,12 @@
 # Not built by default: each public header, compiled alone.
+find_package(dlpack REQUIRED CONFIG)
 set(sources)
 foreach(header IN LISTS facet_headers)
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
 endforeach()
 add_library(facet_headers OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(facet_headers PRIVATE Facet::facet)
+target_link_libraries(facet_headers PRIVATE Facet::facet dlpack::dlpack)
 facet_set_warnings(facet_headers)
 
 if(FACET_INSTALL)

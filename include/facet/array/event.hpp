@@ -1,0 +1,62 @@
+#pragma once
+
+#include <facet/device/backend/spaces.hpp>
+
+#include <chrono>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace facet {
+
+class Event;
+
+namespace detail {
+
+struct Marks;
+struct ArrayStorage;
+class Work;
+
+/// Adds an event that is a back end's own to a list, in place of earlier ones on its instance.
+void add_latest(std::vector<Event>& events, const Event& event);
+
+}  // namespace detail
+
+/// The end of some work on an instance. It is cheap to copy, and any thread may use it. Where work
+/// runs on the calling thread, or the back end has no events, it is done from the start. Its
+/// functions throw `Error` if the device has failed.
+class Event {
+ public:
+  using Duration = std::chrono::duration<double>;
+
+  /// One that is done.
+  Event() = default;
+
+  /// The end of all that has been queued on `instance`. A back end with no events fences it.
+  static Event record(const Instance& instance);
+
+  /// Does not block.
+  [[nodiscard]] bool done() const;
+
+  void wait() const;
+
+  /// Makes later work on `instance` wait for this. On a GPU with events, the host goes on.
+  void precede(const Instance& instance) const;
+
+  /// Waits, and tells how long the call's work took once its dependencies were done. Zero for an
+  /// event from `record`.
+  [[nodiscard]] Duration elapsed() const;
+
+ private:
+  friend struct detail::ArrayStorage;
+  friend class detail::Work;
+  friend void detail::add_latest(std::vector<Event>& events, const Event& event);
+
+  Event(std::shared_ptr<const detail::Marks> marks, Duration elapsed)
+      : marks_(std::move(marks)), elapsed_(elapsed) {}
+
+  std::shared_ptr<const detail::Marks> marks_;
+  Duration elapsed_{};
+};
+
+}  // namespace facet

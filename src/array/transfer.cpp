@@ -1,0 +1,132 @@
+#include <facet/array/array.hpp>
+#include <facet/array/edges.hpp>
+#include <facet/core/message.hpp>
+
+#include <cstring>
+#include <variant>
+
+#include "../histogram/launch.hpp"
+#include "storage.hpp"
+
+namespace facet {
+namespace detail {
+namespace {
+
+/// Copies strided elements to contiguous ones, in row-major order.
+struct Gather {
+  char* to;
+  const char* from;
+  std::int64_t bytes;
+  int rank;
+  std::int64_t extents[limits::rank]{};
+  std::int64_t strides[limits::rank]{};
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    std::int64_t offset = 0;
+    std::int64_t rest = i;
+    for (int d = rank - 1; d > 0; rest /= extents[d--]) offset += rest % extents[d] * strides[d];
+    const char* element = from + (offset + rest * strides[0]) * bytes;
+    for (std::int64_t k = 0; k < bytes; ++k) to[i * bytes + k] = element[k];
+  }
+};
+
+Event gather(const Instance& instance, const Array& to, const Array& from,
+             const std::shared_ptr<Retired>& retired) {
+  Gather kernel{static_cast<char*>(to.data()), static_cast<const char*>(from.data()),
+                static_cast<std::int64_t>(size_of(from.type())), from.rank()};
+  std::ranges::copy(from.shape(), kernel.extents);
+  std::ranges::copy(from.strides(), kernel.strides);
+  Work work(instance, retired);
+  work.use(to, true);
+  work.use(from, false);
+  work.start();
+  for_each(instance, "facet::gather", from.size(), kernel);
+  return work.finish();
+}
+
+bool is_in_gpu(const Array& array) {
+  return array.location().memory == MemoryKind::device && !is_host(array.location().instance);
+}
+
+template <class Exec>
+void copy_with(const Exec& exec, const Array& to, const Array& from) {
+  const std::size_t bytes = static_cast<std::size_t>(to.size()) * size_of(to.type());
+  if constexpr (runs_on_host<Exec>) {
+    std::memcpy(to.data(), from.data(), bytes);
+  } else {
+    const auto copy = [&]<class To, class From>(const To&, const From&) {
+      using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+      Kokkos::deep_copy(
+          exec, Kokkos::View<char*, To, Unmanaged>(static_cast<char*>(to.data()), bytes),
+          Kokkos::View<const char*, From, Unmanaged>(static_cast<char*>(from.data()), bytes));
+    };
+    const typename Exec::memory_space own;
+    if (!is_in_gpu(to)) return copy(Kokkos::HostSpace(), own);
+    if (!is_in_gpu(from)) return copy(own, Kokkos::HostSpace());
+    copy(own, own);
+  }
+}
+
+/// Calls `body` with a vector of the edges on the host.
+template <class Body>
+auto with_edges(const Array& edges, const Body& body) {
+  if (edges.rank() != 1) {
+    throw ShapeError(message("edges are a vector, and not the ", to_string(edges)));
+  }
+  return visit(edges.type(),
+               [&]<class T>(std::type_identity<T>) { return body(edges.to_vector<T>()); });
+}
+
+}  // namespace
+
+Event transfer(const Array& to, const Array& from, const std::shared_ptr<Retired>& retired) {
+  if (to.size() == 0) return {};
+  if (!from.is_contiguous(order_of(to))) {
+    if (!to.is_contiguous()) return transfer(to.transposed(), from.transposed(), retired);
+    const Instance& instance = from.location().instance;
+    if (reaches(instance, to.location())) return gather(instance, to, from, retired);
+    const Array packed = Array::allocate(from.location(), from.type(), from.shape());
+    gather(instance, packed, from, retired);
+    return transfer(to, packed, retired);
+  }
+  const Instance instance = is_in_gpu(to)     ? to.location().instance
+                            : is_in_gpu(from) ? from.location().instance
+                                              : Kokkos::DefaultHostExecutionSpace();
+  Work work(instance, retired);
+  work.use(to, true);
+  work.use(from, false);
+  work.start();
+  std::visit([&](const auto& exec) { copy_with(exec, to, from); }, instance);
+  return work.finish();
+}
+
+}  // namespace detail
+
+Array Array::copy_to(const Location& location) const {
+  Array copy = allocate(location, type_, shape_, detail::order_of(*this));
+  detail::transfer(copy, *this);
+  return copy;
+}
+
+Array Array::from_host(const Location& location, const void* values, ElementType type,
+                       std::int64_t size) {
+  // The wrapper's destructor waits for the copy.
+  return wrap(Kokkos::DefaultHostExecutionSpace(), values, type, {size}, {1}).copy_to(location);
+}
+
+void Array::read_into(void* values) const {
+  const Array host =
+      wrap(Kokkos::DefaultHostExecutionSpace(), values, type_, shape_, contiguous_strides(shape_));
+  detail::transfer(host, *this).wait();
+}
+
+std::vector<detail::Exact> detail::exact_edges_of(const Array& edges) {
+  return with_edges(edges, [](const auto& values) { return exact_edges(values); });
+}
+
+Axis axis_from_edges(const Array& edges, AxisOptions options) {
+  return detail::with_edges(
+      edges, [&](const auto& values) { return Axis::from_edges(values, std::move(options)); });
+}
+
+}  // namespace facet

@@ -1,0 +1,141 @@
+#include <facet/core/message.hpp>
+#include <facet/ops/histogram.hpp>
+
+#include <utility>
+
+#include "../array/storage.hpp"
+
+namespace facet {
+namespace {
+
+using detail::message;
+using SharedState = std::shared_ptr<detail::State>;
+
+/// Reproducible sums are digits of 64 bits.
+ElementType stored_type(const detail::State& state) {
+  return state.type.reproducible ? ElementType::i64 : state.type.element;
+}
+
+std::int64_t stored_count(const detail::State& state) {
+  return static_cast<std::int64_t>(state.sums.size() / state.sums.parts);
+}
+
+Array wrap_sums(const Location& location, const detail::State& state, const SharedState& owner) {
+  return Array::wrap(location, state.sums.words, stored_type(state), {stored_count(state)}, {1},
+                     owner);
+}
+
+Array wrap_tallies(const Location& location, const detail::State& state, const SharedState& owner) {
+  return Array::wrap(location, static_cast<void*>(state.sums.tallies), ElementType::i64,
+                     {detail::tally_count}, {1}, owner);
+}
+
+detail::SumType checked_sum(ElementType sum) {
+  if (sum_type_for(sum) == sum) return {sum, false};
+  throw TypeError(message("sums are of type i64, u64, f64 or c128, and not ", name(sum)));
+}
+
+const Composite& histogram_in(const Value& value) {
+  const Composite* composite = value.if_composite();
+  if (composite != nullptr && composite->description.type() == typeid(SharedState))
+    return *composite;
+  throw TypeError(message("a histogram is needed here, and not the ", to_string(value)));
+}
+
+AnyHistogram empty_at(const Location& location, SharedState state) {
+  // The state is the source of the tables' upload, so it lasts as long as the memory.
+  const auto allocate = [&](ElementType type, std::int64_t count) {
+    struct Owner {
+      SharedState state;
+      Buffer buffer;
+    };
+    const auto owner = std::make_shared<Owner>(Owner{
+        state,
+        Buffer::allocate(location, state->label, static_cast<std::size_t>(count) * size_of(type))});
+    return Array::wrap(location, owner->buffer.data(), type, {count}, {1}, owner);
+  };
+  return {location.instance, state, allocate};
+}
+
+}  // namespace
+
+ElementType sum_type_for(ElementType weights) {
+  using enum ElementType;
+  if (types::complex.has(weights)) return c128;
+  return types::floats.has(weights) ? f64 : weights == u64 ? u64 : i64;
+}
+
+AnyHistogram::AnyHistogram(const Instance& instance, SharedState state, const Allocate& allocate)
+    : state_(std::move(state)),
+      sums_(allocate(stored_type(*state_), stored_count(*state_))),
+      support_(allocate(ElementType::i64, static_cast<std::int64_t>(state_->support_words()))) {
+  state_->attach(instance, sums_.data(), static_cast<std::int64_t*>(support_.data()));
+}
+
+AnyHistogram::AnyHistogram(const Location& location, std::string label, std::vector<Axis> axes,
+                           ElementType sum, const HistogramOptions& options)
+    : AnyHistogram(empty_at(
+          location, std::make_shared<detail::State>(std::move(label), std::move(axes), options,
+                                                    checked_sum(sum), dynamic_rank))) {}
+
+AnyHistogram::AnyHistogram(const Location& location, SharedState state)
+    : state_(std::move(state)),
+      sums_(wrap_sums(location, *state_, state_)),
+      support_(wrap_tallies(location, *state_, state_)) {}
+
+AnyHistogram::AnyHistogram(const Value& value)
+    : state_(std::any_cast<SharedState>(histogram_in(value).description)),
+      sums_(value.parts()[0]),
+      support_(value.parts()[1]) {}
+
+AnyHistogram::operator Value() const { return Value(Composite{state_, {sums_, support_}}); }
+
+Array AnyHistogram::plane(int k, bool of_squares) const {
+  if (state_->type.reproducible) {
+    throw TypeError("reproducible sums are no array; round those of `to_host` first");
+  }
+  const std::int64_t cells = state_->sums.cells;
+  const std::int64_t first = state_->plane(k, of_squares) * cells;
+  Shape shape;
+  for (const Axis& axis : axes()) shape.push_back(axis.extent());
+  Array plane = sums_.slice(0, first, first + cells).reshaped(shape);
+  for (int d = 0; d < shape.rank(); ++d) {
+    const std::int64_t flow = (shape[d] - axes()[static_cast<std::size_t>(d)].bins()) / 2;
+    plane = plane.slice(d, flow, shape[d] - flow);
+  }
+  return plane;
+}
+
+Tallies AnyHistogram::tallies() const {
+  support_.wait();
+  return detail::read_tallies(location().instance, *state_);
+}
+
+void AnyHistogram::check_sum(detail::SumType sum) const {
+  const detail::SumType own = state_->type;
+  if (sum.element == own.element && sum.reproducible == own.reproducible) return;
+  throw TypeError(message("the sums of \"", state_->label, "\" are ",
+                          own.reproducible ? "Reproducible" : name(own.element),
+                          "; ask for those"));
+}
+
+void AnyHistogram::copy_into(const detail::State& host) const {
+  const Kokkos::DefaultHostExecutionSpace space;
+  detail::fence(space, "facet::copy");
+  detail::transfer(wrap_sums(space, host, {}), sums_).wait();
+  detail::transfer(wrap_tallies(space, host, {}), support_.slice(0, 0, detail::tally_count)).wait();
+}
+
+AnyHistogram AnyHistogram::impl_on_host() const {
+  const Kokkos::DefaultHostExecutionSpace space;
+  (void)tallies();
+  sums_.wait();
+  if (reaches(space, location())) return *this;
+  AnyHistogram copy =
+      empty_at(space, std::make_shared<detail::State>(state_->label, axes(), state_->options,
+                                                      state_->type, dynamic_rank));
+  copy_into(*copy.state_);
+  return copy;
+}
+
+}  // namespace facet

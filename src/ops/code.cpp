@@ -1,0 +1,164 @@
+#include "code.hpp"
+
+#include <facet/core/message.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "routines.hpp"
+
+namespace facet::detail {
+namespace {
+
+/// Along dimension `d` of the shape that the array is stretched to.
+std::int64_t stride_along(const Array& array, const Shape& shape, int d) {
+  const int own = d - (shape.rank() - array.rank());
+  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own];
+}
+
+void bind_arrays(Code& code, const Shape& shape, Arrays inputs, Arrays outputs) {
+  const Array* arrays[limits::program_arrays];
+  code.input_count = static_cast<int>(inputs.size());
+  code.array_count = 0;
+  for (const Arrays some : {inputs, outputs}) {
+    for (const Array* array : some) {
+      Bound& bound = code.arrays[code.array_count];
+      bound.data = static_cast<char*>(array->data());
+      bound.bytes = bytes_of(array->type());
+      bound.strides[0] = 0;
+      arrays[code.array_count++] = array;
+    }
+  }
+
+  // The largest array, an output if there is one, is walked in the order of its memory.
+  const Array* leader = outputs.empty() ? nullptr : outputs.front();
+  for (const Array* input : inputs) {
+    if (leader == nullptr || input->size() > leader->size()) leader = input;
+  }
+  const auto pace = [&](int d) { return std::abs(stride_along(*leader, shape, d)); };
+  int order[limits::rank];
+  int count = 0;
+  for (int d = shape.rank() - 1; d >= 0; --d) {
+    if (shape[d] == 1) continue;
+    int place = count++;
+    for (; place > 0 && pace(d) != 0 && pace(d) < pace(order[place - 1]); --place) {
+      order[place] = order[place - 1];
+    }
+    order[place] = d;
+  }
+
+  code.rank = 0;
+  code.extents[0] = code.size = 1;
+  for (const int d : std::span(order, order + count)) {
+    const int last = code.rank - 1;
+    bool continues = last >= 0;
+    for (int a = 0; a < code.array_count; ++a) {
+      std::int64_t* strides = code.arrays[a].strides;
+      strides[code.rank] = stride_along(*arrays[a], shape, d);
+      continues = continues && strides[code.rank] == strides[last] * code.extents[last];
+    }
+    if (continues) {
+      code.extents[last] *= shape[d];
+    } else {
+      code.extents[code.rank++] = shape[d];
+    }
+    code.size *= shape[d];
+  }
+  code.rank = std::max(code.rank, 1);
+}
+
+std::span<Operand> operands_of(Step& step) {
+  return {step.instruction.operands, step.instruction.arity};
+}
+
+/// Takes the instructions that some result needs, and gives each result a step of its own.
+void bind_steps(Code& code, const Program& program, bool stores) {
+  const std::span<const Instruction> instructions = program.impl_steps();
+  const auto count = static_cast<int>(instructions.size());
+  bool needed[limits::program_steps]{};
+  const auto need = [&](Operand operand) {
+    if (operand.source == Source::step) needed[operand.index] = true;
+  };
+  for (const Term& result : program.impl_results()) need(result.place);
+  for (int i = count - 1; i >= 0; --i) {
+    for (int k = 0; needed[i] && k < instructions[i].arity; ++k) need(instructions[i].operands[k]);
+  }
+
+  std::uint8_t moved_to[limits::program_steps];
+  code.step_count = 0;
+  const auto add = [&](const Instruction& instruction) -> Step& {
+    Step& step = code.steps[code.step_count++] = {instruction, -1, 0, false};
+    for (Operand& operand : operands_of(step)) {
+      if (operand.source == Source::step) operand.index = moved_to[operand.index];
+    }
+    return step;
+  };
+  for (int i = 0; i < count; ++i) {
+    moved_to[i] = static_cast<std::uint8_t>(code.step_count);
+    if (needed[i]) add(instructions[i]);
+  }
+
+  auto output = static_cast<std::int8_t>(code.input_count);
+  for (const auto& [place, type] : program.impl_results()) {
+    Step* step = place.source == Source::step ? &code.steps[moved_to[place.index]] : nullptr;
+    if (step == nullptr || step->output >= 0) {
+      step = &add({static_cast<std::uint16_t>(routines.find(Opcode::positive, type)), 1, {place}});
+    }
+    if (stores) step->output = output++;
+  }
+}
+
+/// A step never shares a slot with its operands, whose elements may be narrower than its own.
+void assign_slots(Code& code) {
+  int last_use[limits::program_steps + limits::program_arrays];
+  for (int i = 0; i < code.step_count; ++i) {
+    last_use[i] = i;
+    for (const Operand operand : operands_of(code.steps[i])) {
+      if (operand.source == Source::step) last_use[operand.index] = i;
+    }
+  }
+  std::uint32_t taken = 0;
+  code.slot_count = 0;
+  for (int i = 0; i < code.step_count; ++i) {
+    Step& step = code.steps[i];
+    step.slot = static_cast<std::uint8_t>(std::countr_one(taken));
+    if (step.slot == limits::program_slots) {
+      throw LimitError(message("a program holds at most ", limits::program_slots,
+                               " results at one time; use them sooner, or split it in two"));
+    }
+    step.kept = last_use[i] > i + 1;
+    code.slot_count = std::max(code.slot_count, step.slot + 1);
+    if (last_use[i] > i) taken |= 1U << step.slot;
+    for (const Operand operand : operands_of(step)) {
+      if (operand.source != Source::step || last_use[operand.index] != i) continue;
+      taken &= ~(1U << code.steps[operand.index].slot);
+    }
+  }
+}
+
+}  // namespace
+
+Shape broadcast_shape(Arrays arrays) {
+  Shape shape = arrays.empty() ? Shape() : arrays.front()->shape();
+  for (const Array* array : arrays) {
+    if (array->shape() != shape) shape = broadcast(shape, array->shape());
+  }
+  return shape;
+}
+
+Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs) {
+  Code code;
+  code.width = program.impl_width();
+  code.constant_count = 0;
+  for (const auto& [bits, type] : program.impl_constants()) {
+    code.constant_bytes[code.constant_count] = static_cast<std::uint8_t>(bytes_of(type));
+    code.constants[code.constant_count++] = bits;
+  }
+  bind_arrays(code, shape, inputs, outputs);
+  bind_steps(code, program, !outputs.empty());
+  assign_slots(code);
+  return code;
+}
+
+}  // namespace facet::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <facet/array/array.hpp>
+#include <facet/core/limits.hpp>
+#include <facet/ops/program.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+// A program bound to its arrays: plain data, which a GPU takes as a kernel's argument.
+namespace facet::detail {
+
+/// An input or output, with its strides in elements for the dimensions of a `Code`.
+struct Bound {
+  char* data;
+  int bytes;  ///< of an element
+  std::int64_t strides[limits::rank];
+};
+
+struct Step {
+  Instruction instruction;
+  std::int8_t output;  ///< The array that its result is stored in, or -1.
+  std::uint8_t slot;   ///< Holds its result until the last step that needs it.
+  bool kept;           ///< Some step after the next one needs it.
+};
+
+/// The broadcast shape, with dimensions merged where all arrays allow it, and the fastest first. A
+/// *row* runs along that one. There is at least one.
+struct Iteration {
+  int rank;
+  std::int64_t extents[limits::rank];
+  std::int64_t size;
+
+  /// The elements from an array's first to the start of a row.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t row_start(const Bound& array,
+                                                                   std::int64_t row) const {
+    std::int64_t offset = 0;
+    int d = 1;
+    for (; d + 1 < rank && row >= extents[d]; row /= extents[d++]) {
+      offset += row % extents[d] * array.strides[d];
+    }
+    return rank > 1 ? offset + row * array.strides[d] : 0;
+  }
+};
+
+struct CodeCounts {
+  int width;  ///< The bytes of the widest value.
+  int input_count, array_count, constant_count, step_count, slot_count;
+};
+
+template <int MostArrays, int MostConstants, int MostSteps>
+struct SizedCode : Iteration, CodeCounts {
+  SizedCode() {}  // NOLINT(modernize-use-equals-default): that would let `{}` fill the arrays
+
+  /// From another that `fits`.
+  template <class Other>
+  explicit SizedCode(const Other& other) : Iteration(other), CodeCounts(other) {
+    std::copy_n(other.steps, step_count, steps);
+    std::copy_n(other.arrays, array_count, arrays);
+    std::copy_n(other.constants, constant_count, constants);
+    std::copy_n(other.constant_bytes, constant_count, constant_bytes);
+  }
+
+  static bool fits(const CodeCounts& counts) {
+    return counts.array_count <= MostArrays && counts.constant_count <= MostConstants &&
+           counts.step_count <= MostSteps;
+  }
+
+  Step steps[MostSteps];
+  Bound arrays[MostArrays];  ///< The inputs, then the outputs.
+  Bits128 constants[MostConstants];
+  std::uint8_t constant_bytes[MostConstants];
+};
+
+using Code = SizedCode<limits::program_arrays, limits::program_constants,
+                       limits::program_steps + limits::program_arrays>;
+
+/// Has room for most single operations. A launch takes longer the more bytes it passes.
+using ShortCode = SizedCode<4, 2, 4>;
+
+using Arrays = std::span<const Array* const>;
+
+/// The shape to which all stretch. Throws `ShapeError`.
+Shape broadcast_shape(Arrays arrays);
+
+/// The inputs have the program's types, and stretch to `shape`. The outputs have that shape, and
+/// are none for a program that ends in a reduction: its last step then has the elements to fold.
+/// Throws `LimitError` if it needs too many slots.
+Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs);
+
+}  // namespace facet::detail

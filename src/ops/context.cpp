@@ -1,0 +1,274 @@
+#include <facet/core/message.hpp>
+#include <facet/device/discover.hpp>
+#include <facet/device/select.hpp>
+#include <facet/ops/context.hpp>
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "frame.hpp"
+#include "site.hpp"
+
+namespace facet {
+namespace {
+
+using detail::message;
+using detail::Site;
+
+std::string readable_name(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return name ? name.get() : type.name();
+}
+
+void check_options(std::string_view operation, const Kernel& kernel, const CallOptions& options,
+                   const Instance& instance) {
+  const std::type_info* wanted = kernel.attribute;
+  if (options.attribute.has_value() && (wanted == nullptr || *wanted != options.attribute.type())) {
+    throw TypeError(message(operation, " takes ", wanted != nullptr ? "a " : "no attribute",
+                            wanted != nullptr ? readable_name(*wanted) : "", ", but was given a ",
+                            readable_name(options.attribute.type())));
+  }
+  if (std::ssize(options.outputs) > kernel.outputs) {
+    throw ValueError(message(operation, " takes at most ", kernel.outputs,
+                             " outputs from its caller, not ", options.outputs.size()));
+  }
+  for (const Value& output : options.outputs) {
+    if (output.parts().empty()) throw TypeError("a literal cannot be an output; give an array");
+    for (const Array& part : output.parts()) {
+      detail::check_reaches(instance, part);
+      detail::check_writable(part);
+    }
+  }
+}
+
+}  // namespace
+
+struct Context::State {
+  /// A placement, with the table that its kernel is in.
+  struct Decision {
+    std::shared_ptr<const Table> table;
+    const Kernel* kernel;
+    Site* site;
+    std::string log;
+  };
+
+  /// The device that an instance runs on; past the last for a GPU that is not visible.
+  [[nodiscard]] std::size_t position_of(const Instance& instance) const {
+    std::size_t position = 0;
+    while (position < sites.size() && !sites[position].runs(instance)) ++position;
+    return position;
+  }
+
+  /// Calls `body(position)` with the device of each input; if none has one, with those of the
+  /// outputs.
+  template <class Body>
+  void for_each_holder(std::span<const Value> inputs, const CallOptions& call,
+                       const Body& body) const {
+    const auto has_parts = [](const Value& value) { return !value.parts().empty(); };
+    for (const Value& value : std::ranges::any_of(inputs, has_parts) ? inputs : call.outputs) {
+      if (has_parts(value)) body(position_of(value.parts()[0].location().instance));
+    }
+  }
+
+  [[nodiscard]] std::string_view request_of(const CallOptions& call) const {
+    if (!call.instance) return call.device;
+    if (!call.device.empty()) {
+      throw ValueError(
+          message("give a call an instance or the device '", call.device, "', not both"));
+    }
+    const std::size_t position = position_of(*call.instance);
+    if (position == devices.size()) throw NoDeviceError("the instance's GPU is not a visible one");
+    return devices[position].name;
+  }
+
+  std::shared_ptr<const Decision> decide(std::string_view operation, std::span<const Value> inputs,
+                                         const CallOptions& call);
+  Value fetched(const Value& input, std::size_t index, std::string_view operation, Site& site,
+                const Instance& instance, const CallOptions& call);
+
+  void write_log(std::string_view line) {
+    const std::lock_guard lock(log_mutex);
+    options.log(line);
+  }
+
+  ContextOptions options;
+  std::vector<Device> devices;
+  std::shared_ptr<detail::Retired> retired = std::make_shared<detail::Retired>();
+  std::deque<Site> sites;
+  std::mutex log_mutex;
+
+  std::mutex mutex;  ///< for the rest
+  std::shared_ptr<const Table> table;
+  std::unordered_map<std::string, std::shared_ptr<const Decision>> decisions;
+  std::uint64_t placements = 0;
+};
+
+auto Context::State::decide(std::string_view operation, std::span<const Value> inputs,
+                            const CallOptions& call) -> std::shared_ptr<const Decision> {
+  // The types, the holders and the two texts, in a form that no other call shares.
+  constexpr char end_of_list = '\xff';
+  const std::string_view request = request_of(call);
+  std::string key;
+  for (const Value& input : inputs) key += static_cast<char>(detail::type_among(input, inputs));
+  key += end_of_list;
+  for_each_holder(inputs, call, [&](std::size_t position) { key += static_cast<char>(position); });
+  key += end_of_list;
+  // One letter says which form follows.
+  key += call.instance ? 'i' : request.empty() ? 'n' : 'r';
+  if (call.instance) key += static_cast<char>(position_of(*call.instance));
+  key += operation;
+  if (!call.instance && !request.empty()) key += message(request, " ", request.size());
+
+  const std::lock_guard lock(mutex);
+  if (const auto found = decisions.find(key); found != decisions.end()) return found->second;
+
+  PlacementQuery query{.operation = std::string(operation),
+                       .request = std::string(request),
+                       .soft = options.soft_placement && !call.instance};
+  for (const Value& input : inputs) query.types.push_back(detail::type_among(input, inputs));
+  for_each_holder(inputs, call, [&](std::size_t position) { query.holders.push_back(position); });
+  const std::span<const Kernel> kernels = table->kernels(operation);
+  Placement placement = place(devices, kernels, query);
+
+  constexpr std::size_t most_decisions = 4096;
+  if (decisions.size() == most_decisions) decisions.clear();
+  auto decision = std::make_shared<const Decision>(Decision{
+      table, &kernels[placement.kernel], &sites[placement.device], std::move(placement.log)});
+  decisions.emplace(std::move(key), decision);
+  ++placements;
+  return decision;
+}
+
+/// The input, with a copy of each part that is out of the instance's reach.
+Value Context::State::fetched(const Value& input, std::size_t index, std::string_view operation,
+                              Site& site, const Instance& instance, const CallOptions& call) {
+  std::vector<Array> parts(input.parts().begin(), input.parts().end());
+  for (Array& part : parts) {
+    if (reaches(instance, part.location())) continue;
+    const Instance& source = part.location().instance;
+    if (options.log) {
+      const std::size_t from = position_of(source);
+      write_log(message("copy of the ", to_string(part), " from ",
+                        from < devices.size() ? devices[from].name : to_string(part.location()),
+                        " to ", site.device().name, ": it is input ", index, " of ", operation));
+    }
+    if (!detail::is_host(source)) {
+      for (const Event& event : call.after) event.precede(source);
+    }
+    part = site.fetch(instance, part);
+  }
+  if (const Composite* composite = input.if_composite()) {
+    return Value(Composite{composite->description, std::move(parts)});
+  }
+  return parts.empty() ? input : parts[0];
+}
+
+Context::Context(ContextOptions options, Table table) : state_(std::make_unique<State>()) {
+  if (!Kokkos::is_initialized()) {
+    throw InitializationError("a Context lives between Kokkos::initialize and Kokkos::finalize");
+  }
+  state_->devices = facet::devices(options.process);
+  for (const Device& device : state_->devices) state_->sites.emplace_back(device, state_->retired);
+  state_->options = std::move(options);
+  state_->table = std::make_shared<const Table>(std::move(table));
+}
+
+Context::~Context() {
+  try {
+    for (Site& site : state_->sites) site.close();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
+  }
+}
+
+std::span<const Device> Context::devices() const { return state_->devices; }
+
+Instance Context::instance(std::string_view request) const {
+  const std::vector<Device>& all = state_->devices;
+  const Device device = select_device({}, {}, {.request = std::string(request), .among = all});
+  return state_->sites[static_cast<std::size_t>(std::ranges::find(all, device) - all.begin())]
+      .instance();
+}
+
+Instance Context::new_instance(std::string_view request) const {
+  return std::visit(
+      [](const auto& exec) -> Instance {
+        return Kokkos::Experimental::partition_space(exec, std::vector<int>{1}).front();
+      },
+      instance(request));
+}
+
+std::shared_ptr<const Table> Context::table() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->table;
+}
+
+void Context::add(std::string_view operation, Kernel kernel) {
+  const std::lock_guard lock(state_->mutex);
+  auto table = std::make_shared<Table>(*state_->table);
+  table->add(operation, std::move(kernel));
+  state_->table = std::move(table);
+  state_->decisions.clear();
+}
+
+Result Context::call(std::string_view operation, std::span<const Value> inputs,
+                     const CallOptions& options) {
+  State& state = *state_;
+  const auto decision = state.decide(operation, inputs, options);
+  Site& site = *decision->site;
+  const Instance& instance = options.instance ? *options.instance : site.instance();
+  check_options(operation, *decision->kernel, options, instance);
+  if (state.options.log) state.write_log(decision->log);
+
+  state.retired->sweep();
+
+  for (const Event& event : options.after) event.precede(instance);
+  const auto is_near = [&](const Value& input) {
+    return std::ranges::all_of(
+        input.parts(), [&](const Array& part) { return reaches(instance, part.location()); });
+  };
+  std::vector<Value> copies;
+  if (!std::ranges::all_of(inputs, is_near)) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      copies.push_back(state.fetched(inputs[i], i, operation, site, instance, options));
+    }
+    inputs = copies;
+  }
+
+  Result result{{}, {}, &site.device()};
+  detail::Work work(instance, state.retired);
+  for (const Value& input : inputs) {
+    for (const Array& part : input.parts()) work.use(part, false);
+  }
+  for (const Value& output : options.outputs) {
+    for (const Array& part : output.parts()) work.use(part, true);
+  }
+  work.start();
+  detail::CallFrame frame{operation, site, instance, work, inputs, options, result.outputs};
+  Call call(frame);
+  decision->kernel->run(call);
+  result.event = work.finish();
+  return result;
+}
+
+void Context::release_memory() {
+  for (Site& site : state_->sites) site.release_memory();
+}
+
+ContextStatistics Context::statistics() const {
+  ContextStatistics statistics;
+  for (const Site& site : state_->sites) statistics.pool_bytes += site.pool_bytes();
+  const std::lock_guard lock(state_->mutex);
+  statistics.placements = state_->placements;
+  return statistics;
+}
+
+}  // namespace facet

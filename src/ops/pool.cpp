@@ -1,0 +1,95 @@
+#include "pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <exception>
+#include <utility>
+
+namespace facet::detail {
+namespace {
+
+/// Sixteen sizes for each power of two, so that arrays whose length drifts share blocks.
+std::size_t block_size_for(std::size_t bytes) {
+  const std::size_t unit = std::max<std::size_t>(std::bit_floor(bytes) / 16, 256);
+  return (bytes + unit - 1) / unit * unit;
+}
+
+}  // namespace
+
+Pool::Block Pool::find_spare(const Instance& writer, std::size_t size) {
+  const auto found = spare_.find(size);
+  if (found == spare_.end()) return nullptr;
+  std::vector<Block>& blocks = found->second;
+  // The latest is the likeliest to be in cache.
+  for (auto block = blocks.end(); block != blocks.begin();) {
+    if (!(*--block)->is_free_for(writer)) continue;
+    Block taken = std::move(*block);
+    blocks.erase(block);
+    spare_bytes_ -= size;
+    return taken;
+  }
+  return nullptr;
+}
+
+Array Pool::take(const Instance& home, const Instance& writer, ElementType type, const Shape& shape,
+                 Order order) {
+  const std::size_t size =
+      block_size_for(static_cast<std::size_t>(element_count(shape)) * size_of(type));
+  std::unique_lock lock(mutex_);
+  Block block = find_spare(writer, size);
+  if (block) {
+    block->location.instance = home;
+  } else {
+    constexpr std::size_t slack = std::size_t{64} << 20U;
+    const std::size_t needed = used_bytes_ + size;
+    const bool holds_too_much = needed + spare_bytes_ > 2 * std::max(peak_bytes_, needed) + slack;
+    lock.unlock();
+    if (holds_too_much) trim();
+    const Location location(home, memory_);
+    block = std::make_unique<ArrayStorage>(location, Buffer::allocate(location, "pool", size));
+    lock.lock();
+  }
+  used_bytes_ += size;
+  peak_bytes_ = std::max(peak_bytes_, used_bytes_);
+  lock.unlock();
+  const auto deleter = [pool = shared_from_this()](ArrayStorage* last) {
+    pool->give_back(Block(last));
+  };
+  return {std::shared_ptr<ArrayStorage>(block.release(), deleter), type, shape, order};
+}
+
+void Pool::give_back(Block block) noexcept {
+  const std::size_t size = block->buffer.size();
+  const std::lock_guard lock(mutex_);
+  used_bytes_ -= size;
+  if (closed_) return;
+  try {
+    spare_[size].push_back(std::move(block));
+    spare_bytes_ += size;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
+  }
+}
+
+void Pool::trim() {
+  std::unique_lock lock(mutex_);
+  const auto spare = std::exchange(spare_, {});
+  spare_bytes_ = 0;
+  lock.unlock();
+  for (const auto& entry : spare) {
+    for (const Block& block : entry.second) block->wait();
+  }
+}
+
+void Pool::close() {
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  lock.unlock();
+  trim();
+}
+
+std::size_t Pool::bytes() const {
+  const std::lock_guard lock(mutex_);
+  return used_bytes_ + spare_bytes_;
+}
+
+}  // namespace facet::detail

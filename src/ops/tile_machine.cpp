@@ -1,0 +1,143 @@
+#include "tile_machine.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <string>
+
+#include "../histogram/launch.hpp"
+#include "fold.hpp"
+#include "machines.hpp"
+
+namespace facet::detail {
+namespace {
+
+template <class Word, class Machine>
+struct FoldTile {
+  std::uint32_t elements;
+  const typename Machine::Tile& tile;
+  Bits128& partial;
+
+  template <int Case, class Is = FoldCase<Case>, class T = typename Is::Element>
+  KOKKOS_FORCEINLINE_FUNCTION void call() const {
+    if constexpr (Is::occurs && sizeof(T) <= sizeof(Word)) {
+      using Partial = typename Is::Partial;
+      auto total = from_word<Partial>(partial);
+      FACET_UNROLL
+      for (int i = 0; i < Machine::size; ++i) {
+        if ((elements >> i & 1U) == 0) continue;
+        total = joined<Is::opcode>(total, convert<Partial>(from_word<T>(tile.words[i])));
+      }
+      partial = to_word<Bits128>(total);
+    }
+  }
+};
+
+/// One kernel serves with and without a fold, since each holds all routines and is slow to compile.
+template <class Word, class AnyCode>
+struct Evaluate {
+  using Machine = TileMachine<Word, AnyCode>;
+
+  Tiling tiling;
+  std::int64_t threads;
+  Bits128* partials;  ///< One for each thread; null with no fold.
+  Bits128 start;
+  int fold_case;
+  std::uint32_t prefetched;  ///< A bit for each input that is asked for one tile ahead.
+  AnyCode code;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    typename Machine::Slots slots;
+    Bits128 partial = start;
+    for (std::int64_t tile = thread; tile < tiling.tiles; tile += threads) {
+      if (prefetched != 0) Machine(code, tiling, tile + threads).prefetch(prefetched);
+      const Machine machine(code, tiling, tile);
+      const auto result = machine.run(slots);
+      if (partials == nullptr) continue;
+      dispatch<0, fold_cases>(fold_case,
+                              FoldTile<Word, Machine>{machine.elements(), result, partial});
+    }
+    if (partials != nullptr) partials[thread] = partial;
+  }
+};
+
+struct JoinPartials {
+  using value_type = Bits128;  // NOLINT(readability-identifier-naming): as Kokkos spells it
+
+  Fold fold;
+  const Bits128* partials;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Bits128& total) const {
+    fold.join(total, partials[i]);
+  }
+  KOKKOS_FUNCTION void init(Bits128& total) const { total = fold.start; }
+  KOKKOS_FUNCTION void join(Bits128& total, const Bits128& other) const { fold.join(total, other); }
+  KOKKOS_FUNCTION void final(Bits128& total) const { fold.finish(total); }
+};
+
+/// Half of a multiprocessor's threads, each with 64 registers.
+using Bounds = Kokkos::LaunchBounds<256, 4>;
+
+template <class Word, class AnyCode, class Exec>
+void launch(const Exec& exec, const Code& code, const Fold* fold, Bits128* partials) {
+  static const std::string label = "facet::evaluate";
+  const Tiling tiling(code);
+  // A thread takes a few tiles, which share the cost of its start; with a fold, as many as it can.
+  const std::int64_t resident = partial_count(exec, code);
+  const std::int64_t threads = resident * (fold != nullptr ? 1 : 1 + tiling.tiles / resident / 8);
+  static const bool ahead = std::getenv("AHEAD") != nullptr;
+  const std::uint32_t prefetched =
+      ahead ? tiling.packed_arrays & ((1U << code.input_count) - 1) : 0;
+  const auto policy = Kokkos::Experimental::require(
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, threads),
+      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  Kokkos::parallel_for(
+      label, policy,
+      Evaluate<Word, AnyCode>{tiling, threads, partials, fold != nullptr ? fold->start : Bits128{},
+                              fold != nullptr ? fold->elements : 0, prefetched, AnyCode(code)});
+  // With no place for its result but the one that `final` knows, a reduction does not fence.
+  if (fold != nullptr) {
+    Kokkos::parallel_reduce("facet::reduce", range_on(exec, threads),
+                            JoinPartials{*fold, partials});
+  }
+}
+
+template <class Exec>
+void launch_for_width(const Exec& exec, const Code& code, const Fold* fold, Bits128* partials) {
+  const auto with_word = [&]<class Word>(Word /*word*/) {
+    if (ShortCode::fits(code)) return launch<Word, ShortCode>(exec, code, fold, partials);
+    launch<Word, Code>(exec, code, fold, partials);
+  };
+  if (code.width <= 4) return with_word(std::uint32_t{});
+  if (code.width == 8) return with_word(std::uint64_t{});
+  launch<Bits128, Code>(exec, code, fold, partials);
+}
+
+}  // namespace
+
+Tiling::Tiling(const Code& code) {
+  const auto divided_up = [](std::int64_t a, std::int64_t b) { return (a + b - 1) / b; };
+  const int pack_size = 16 / std::max(code.width, 4);
+  const std::int64_t row_length = code.extents[0];
+  packs_per_row = divided_up(row_length, pack_size);
+  all_packs = code.size == 0 ? 0 : code.size / row_length * packs_per_row;
+  tiles = divided_up(all_packs, std::int64_t{packs} * neighbours) * neighbours;
+  full_packs = code.rank == 1 || row_length % pack_size == 0 ? code.size / pack_size : 0;
+  for (int a = 0; a < code.array_count; ++a) {
+    const Bound& array = code.arrays[a];
+    bool packed = reinterpret_cast<std::uintptr_t>(array.data) % (pack_size * array.bytes) == 0;
+    for (std::int64_t d = 0, stride = 1; d < code.rank; stride *= code.extents[d++]) {
+      packed = packed && array.strides[d] == stride;
+    }
+    packed_arrays |= packed ? 1U << a : 0;
+  }
+}
+
+std::int64_t partial_count(const Instance& instance, const Code& code) {
+  return std::clamp<std::int64_t>(Tiling(code).tiles, 1, concurrency(instance) / 2);
+}
+
+void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Bits128* partials) {
+  by_kind(instance, [&](const auto& exec) { launch_for_width(exec, code, fold, partials); }, [] {});
+}
+
+}  // namespace facet::detail

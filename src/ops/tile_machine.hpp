@@ -1,0 +1,250 @@
+#pragma once
+
+#include <facet/device/backend/intrinsics.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "../device/backend/prefetch.hpp"
+#include "code.hpp"
+#include "elements.hpp"
+#include "numbers.hpp"
+
+namespace facet::detail {
+
+/// How a GPU's threads share the elements. Each row is cut into *packs* that take one load of at
+/// most 16 bytes, and a thread's *tile* is a few packs, such that neighbours take neighbouring
+/// ones.
+struct Tiling {
+  static constexpr int packs = 2;
+  static constexpr int neighbours = 32;
+
+  explicit Tiling(const Code& code);
+
+  std::int64_t packs_per_row, all_packs, tiles;
+
+  /// Packs below this are full, and follow each other with no gap.
+  std::int64_t full_packs;
+
+  /// A bit for each array in which those packs are contiguous and aligned.
+  std::uint32_t packed_arrays = 0;
+};
+
+template <int Index, class Is = Typed<Index>>
+__attribute__((noinline)) KOKKOS_FUNCTION typename Is::Result called(typename Is::Operand a,
+                                                                     typename Is::Operand b) {
+  return Is::apply(a, b, b);
+}
+
+/// One GPU thread's evaluator. `Word` holds any value of the program. The latest result stays in
+/// registers, and only those that are needed later go to the slots, which are in local memory. All
+/// else is worked out where it is needed, since registers are what limits the loads in flight.
+template <class Word, class AnyCode = Code>
+class TileMachine {
+ public:
+  static constexpr int pack_size = 16 / sizeof(Word);
+  static constexpr int size = Tiling::packs * pack_size;
+
+  struct Tile {
+    Word words[size];
+  };
+
+  using Slots = Tile[limits::program_slots];
+
+  KOKKOS_FORCEINLINE_FUNCTION TileMachine(const AnyCode& code, const Tiling& tiling,
+                                          std::int64_t tile)
+      : code_(code),
+        tiling_(tiling),
+        first_pack_(tile * Tiling::packs -
+                    (tile & (Tiling::neighbours - 1)) * (Tiling::packs - 1)) {}
+
+  /// A bit for each element of the tile that lies within the arrays.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements() const {
+    if (is_full()) return (1U << size) - 1;
+    std::uint32_t bits = 0;
+    FACET_UNROLL
+    for (int p = 0; p < Tiling::packs; ++p) bits |= ((1U << locate(p).count) - 1) << p * pack_size;
+    return bits;
+  }
+
+  /// Asks for the tile's part of some packed arrays, which takes no registers.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::uint32_t arrays) const {
+    if (!is_full()) return;
+    for (; arrays != 0; arrays &= arrays - 1) {
+      const Bound& array = code_.arrays[Kokkos::Experimental::countr_zero_builtin(arrays)];
+      FACET_UNROLL
+      for (int p = 0; p < Tiling::packs; ++p) {
+        prefetch_on_gpu(array.data +
+                        (first_pack_ + p * Tiling::neighbours) * (pack_size * array.bytes));
+      }
+    }
+  }
+
+  /// Runs all steps, and returns the last one's results.
+  KOKKOS_FORCEINLINE_FUNCTION Tile run(Slots& slots) const {
+    Tile a{};
+    for (int i = 0; i < code_.step_count; ++i) {
+      const Step& step = code_.steps[i];
+      const Operand* operands = step.instruction.operands;
+      const int arity = step.instruction.arity;
+      Tile b;
+      std::uint32_t conditions = 0;
+      if (arity == 3) {
+        fetch(b, *operands++, i, a, slots);
+        FACET_UNROLL
+        for (int k = 0; k < size; ++k) {
+          conditions |= from_word<std::uint8_t>(b.words[k]) != 0 ? 1U << k : 0;
+        }
+      }
+      // The first comes last, since it replaces the latest result.
+      if (arity > 1) fetch(b, operands[1], i, a, slots);
+      fetch(a, operands[0], i, a, slots);
+      if (arity == 3) {
+        FACET_UNROLL
+        for (int k = 0; k < size; ++k) {
+          if ((conditions >> k & 1U) == 0) a.words[k] = b.words[k];
+        }
+      } else {
+        dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
+      }
+      if (step.output >= 0) exchange<true>(a, step.output);
+      if (step.kept) slots[step.slot] = a;
+    }
+    return a;
+  }
+
+ private:
+  static constexpr int routine_count = routines.size;
+
+  struct Apply {
+    Tile& a;
+    const Tile& b;
+
+    template <int Index, class Is = Typed<Index>, class T = typename Is::Operand>
+    KOKKOS_FORCEINLINE_FUNCTION void call() const {
+      if constexpr (Is::arity < 3 && sizeof(T) <= sizeof(Word) &&
+                    sizeof(typename Is::Result) <= sizeof(Word)) {
+        FACET_UNROLL
+        for (int i = 0; i < size; ++i) {
+          const auto first = from_word<T>(a.words[i]);
+          const auto second = from_word<T>((Is::arity > 1 ? b : a).words[i]);
+          if constexpr (Is::is_long) {
+            a.words[i] = to_word<Word>(called<Index>(first, second));
+          } else {
+            a.words[i] = to_word<Word>(Is::apply(first, second, second));
+          }
+        }
+      }
+    }
+  };
+
+  struct Place {
+    std::int64_t row, column;
+    int count;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_full() const {
+    return first_pack_ + (Tiling::packs - 1) * Tiling::neighbours < tiling_.full_packs;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place locate(int p) const {
+    const std::int64_t pack = first_pack_ + p * Tiling::neighbours;
+    const std::int64_t row = code_.rank > 1 ? pack / tiling_.packs_per_row : 0;
+    const std::int64_t column = (pack - row * tiling_.packs_per_row) * pack_size;
+    const std::int64_t left = pack < tiling_.all_packs ? code_.extents[0] - column : 0;
+    return {row, column, left < pack_size ? static_cast<int>(left) : pack_size};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(Tile& tile, Operand operand, int step, const Tile& latest,
+                                         const Slots& slots) const {
+    if (operand.source == Source::input) {
+      exchange<false>(tile, operand.index);
+    } else if (operand.source == Source::constant) {
+      const auto word = from_word<Word>(code_.constants[operand.index]);
+      FACET_UNROLL
+      for (int i = 0; i < size; ++i) tile.words[i] = word;
+    } else if (operand.index + 1 == step) {
+      tile = latest;
+    } else {
+      tile = slots[code_.steps[operand.index].slot];
+    }
+  }
+
+  /// Loads the tile from an array, or stores it there.
+  template <bool Stores>
+  KOKKOS_FORCEINLINE_FUNCTION void exchange(Tile& tile, int index) const {
+    const Bound& array = code_.arrays[index];
+    if ((tiling_.packed_arrays >> index & 1U) != 0 && is_full()) {
+      return exchange_packs<Stores, sizeof(Word)>(tile, array);
+    }
+    FACET_UNROLL
+    for (int p = 0; p < Tiling::packs; ++p) {
+      const auto [row, column, count] = locate(p);
+      exchange_each<Stores, sizeof(Word)>(tile.words + p * pack_size, array,
+                                          code_.row_start(array, row) + column * array.strides[0],
+                                          count);
+    }
+  }
+
+  template <bool Stores, int Bytes>
+  KOKKOS_FORCEINLINE_FUNCTION void exchange_packs(Tile& tile, const Bound& array) const {
+    if constexpr (Bytes > 1) {
+      if (array.bytes != Bytes) return exchange_packs<Stores, Bytes / 2>(tile, array);
+    }
+    constexpr int pack_bytes = pack_size * Bytes;
+    char* place = array.data + first_pack_ * pack_bytes;
+    FACET_UNROLL
+    for (int p = 0; p < Tiling::packs; ++p) {
+      move<Stores, Bytes, pack_size, pack_bytes>(tile.words + p * pack_size,
+                                                 place + p * Tiling::neighbours * pack_bytes);
+    }
+  }
+
+  template <bool Stores, int Bytes>
+  KOKKOS_FORCEINLINE_FUNCTION static void exchange_each(Word* words, const Bound& array,
+                                                        std::int64_t offset, int count) {
+    if constexpr (Bytes > 1) {
+      if (array.bytes != Bytes)
+        return exchange_each<Stores, Bytes / 2>(words, array, offset, count);
+    }
+    // A complex element may be aligned like its parts alone.
+    constexpr int alignment = Bytes < 8 ? Bytes : Bytes / 2;
+    char* place = array.data + offset * Bytes;
+    FACET_UNROLL
+    for (int i = 0; i < pack_size; ++i, place += array.strides[0] * Bytes) {
+      if (!Stores) words[i] = {};
+      if (i < count) move<Stores, Bytes, 1, alignment>(words + i, place);
+    }
+  }
+
+  template <class Bits, int Count, std::size_t Alignment>
+  struct alignas(Alignment) Pack {
+    Bits bits[Count];
+  };
+
+  /// One load or store of `Count` elements, in pieces as large as their alignment.
+  template <bool Stores, int Bytes, int Count, int Alignment>
+  KOKKOS_FORCEINLINE_FUNCTION static void move(Word* words, char* place) {
+    using Bits = BitsOf<Bytes>;
+    using Piece = BitsOf<(Alignment < Bytes ? Alignment : Bytes)>;
+    using InMemory = Pack<Piece, Count * Bytes / sizeof(Piece), Alignment>;
+    using InRegisters = Pack<Bits, Count, alignof(Bits)>;
+    InRegisters pack;
+    if constexpr (Stores) {
+      FACET_UNROLL
+      for (int i = 0; i < Count; ++i) pack.bits[i] = from_word<Bits>(words[i]);
+      *reinterpret_cast<InMemory*>(place) = Kokkos::bit_cast<InMemory>(pack);
+    } else {
+      const InMemory loaded = *reinterpret_cast<const InMemory*>(place);
+      pack = Kokkos::bit_cast<InRegisters>(loaded);
+      FACET_UNROLL
+      for (int i = 0; i < Count; ++i) words[i] = to_word<Word>(pack.bits[i]);
+    }
+  }
+
+  const AnyCode& code_;
+  const Tiling& tiling_;
+  std::int64_t first_pack_;
+};
+
+}  // namespace facet::detail

@@ -1,0 +1,13 @@
+facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp placement.cpp
+               LIBRARIES Facet::runtime)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(facet_test_ops PROPERTIES UNITY_BUILD ON)
+endif()
+if(TARGET Facet::sparse)
+  target_sources(facet_test_ops PRIVATE sparse.cpp)
+endif()
+
+facet_add_executable(facet_test_ops_calls SOURCES calls.cpp LIBRARIES Facet::runtime)
+set_target_properties(facet_test_ops_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                      ${PROJECT_BINARY_DIR}/tests)
+facet_add_python_test(ops_numpy test_numpy.py FACET_CALLS=$<TARGET_FILE:facet_test_ops_calls>)
