@@ -24,9 +24,9 @@ struct ListKeys {
 };
 
 template <class Key>
-Entries sorted_by(const Instance& instance, int64_t count, int keys, const Key& key) {
+Entries sorted_by(const Instance& instance, int64_t count, int64_t keys, const Key& key) {
   const Entries list{keys, count, count,
-                     Field::allocate(instance, balanced_label, ElementType::i32, count),
+                     Field::allocate(instance, balanced_label, index_type_for(keys), count),
                      Field::allocate(instance, balanced_label, index_type_for(count), count)};
   for_each(instance, balancing, count, ListKeys<Key>{list.view(), key});
   return sorted(instance, list);
@@ -112,11 +112,16 @@ Pieces split_rows(const Instance& instance, int64_t rows, const int64_t* pointer
   return pieces;
 }
 
+/// On the host only among neighbours, or its threads would write to the same cache lines of y.
 void put_longest_first(const Instance& instance, Pieces& pieces, Storage<int64_t>& targets) {
   const Piece* const old_pieces = pieces.list.data;
   const int64_t* const old_targets = targets.data;
-  const auto shortness = KOKKOS_LAMBDA(int64_t i) { return longest_piece - old_pieces[i].length; };
-  const Entries by_length = sorted_by(instance, pieces.count, longest_piece + 1, shortness);
+  const int64_t window = is_host(instance) ? 2048 : pieces.count + 1;
+  const auto place = KOKKOS_LAMBDA(int64_t i) {
+    return i / window * (longest_piece + 1) + longest_piece - old_pieces[i].length;
+  };
+  const int64_t places = groups_of(window, pieces.count) * (longest_piece + 1);
+  const Entries by_length = sorted_by(instance, pieces.count, places, place);
   const Storage<Piece> list(instance, balanced_label, pieces.count);
   const Storage<int64_t> moved(instance, balanced_label, pieces.count);
   const Elements old = by_length.column.elements;
