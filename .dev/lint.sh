@@ -21,24 +21,35 @@ check_shell() {
     xargs -d '\n' shellcheck --external-sources --check-sourced
 }
 
-# A file that this build lacks, such as a header, takes the flags of its nearest neighbour.
+# The sources as the build groups them, which saves reading Kokkos's headers for each.
+units() {
+  "$FACET_PYTHON" -c 'import json, sys; print(*{c["file"] for c in json.load(sys.stdin)}, sep="\n")' \
+    <build/lint/compile_commands.json | grep -v '\.hpp\.cpp$'
+  echo tests/package/consumer/consumer.cpp
+}
+
+# A file that is no unit of this build takes the flags of its nearest neighbour.
 tidy_cpp() {
-  # The largest go first, so that no core is left alone with one at the end.
-  stat -c '%s %n' "$@" | sort -rn | cut -d' ' -f2- |
+  need_compiler
+  need_clang
+  need_program clang-tidy-19
+  need_kokkos
+  need_test_libraries
+  need_bench_libraries
+  configure lint
+  if (($# == 0)); then units; else printf '%s\n' "$@"; fi |
     xargs -d '\n' -n 1 -P "$jobs" clang-tidy-19 -p build/lint --quiet \
       --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-deprecated-declarations
 }
 
 # lint [FILE...]: every linter runs, so that one pass shows all faults.
 lint() {
-  local files=("$@") failed='' tidied='\.[ch]pp$' file
+  local files=("$@") failed='' file
   for file in "$@"; do [[ -f $file ]] || fail "$file is not a file"; done
   if (($# == 0)); then
     mapfile -t files < <(find dev .dev .ci -type f
       find . -path ./build -prune -o -path './.*' -prune -o -type f -printf '%P\n' |
         grep -E '^(include|src|tests|bench|examples|docs|cmake|spack)/')
-    # Headers are checked through the sources that include them.
-    tidied='\.cpp$'
   fi
   need_python
   check '\.([ch]pp|cu)$' format_cpp
@@ -46,16 +57,7 @@ lint() {
   check '\.py$' python_module ruff format --quiet --diff
   check '\.py$' python_module ruff check --quiet
   check '^(bench|examples|src|\.dev)/.*\.py$' python_module mypy --strict --no-error-summary
-  if grep -qE "$tidied" <(printf '%s\n' "${files[@]}"); then
-    need_compiler
-    need_clang
-    need_program clang-tidy-19
-    need_kokkos
-    need_test_libraries
-    need_bench_libraries
-    configure lint
-    check "$tidied" tidy_cpp
-  fi
+  if (($# == 0)); then tidy_cpp || failed=yes; else check '\.[ch]pp$' tidy_cpp; fi
   [[ ! $failed ]] || fail "the linters found faults"
   say "no faults in ${#files[@]} files"
 }

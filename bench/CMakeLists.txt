@@ -2,7 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(facet_bench_support OBJECT support/bytes.cpp support/main.cpp support/table.cpp)
+add_library(facet_bench_support OBJECT)
+facet_add_unit(facet_bench_support main support/bytes.cpp support/main.cpp support/table.cpp)
 target_include_directories(facet_bench_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(
   facet_bench_support

@@ -17,6 +17,16 @@ function(facet_set_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
+# facet_add_unit(TARGET NAME SOURCE...): sources that are compiled as one. Kokkos's headers take
+# longer to read than most of Facet's files take to compile. -DCMAKE_UNITY_BUILD=OFF parts them.
+function(facet_add_unit target name)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${name})
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  endif()
+endfunction()
+
 # facet_add_component(NAME [SOURCE...]): the library facet_NAME, or Facet::NAME.
 function(facet_add_component name)
   set(target facet_${name})
@@ -39,10 +49,12 @@ function(facet_add_component name)
   set_property(GLOBAL APPEND PROPERTY FACET_COMPONENTS ${name})
 endfunction()
 
-# facet_add_executable(TARGET SOURCES file... [LIBRARIES target...]): a program on Facet::core.
+# facet_add_executable(TARGET SOURCES file... [LIBRARIES target...]): a program on Facet::core. Its
+# sources are one unit.
 function(facet_add_executable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${target} ${arg_SOURCES})
+  add_executable(${target})
+  facet_add_unit(${target} main ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE Facet::core ${arg_LIBRARIES})
   facet_set_warnings(${target})
 endfunction()

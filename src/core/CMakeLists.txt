@@ -1,1 +1,1 @@
-target_sources(facet_core PRIVATE element_type.cpp message.cpp)
+facet_add_unit(facet_core core element_type.cpp message.cpp)

@@ -1,5 +1,2 @@
 find_package(dlpack REQUIRED CONFIG)
 facet_add_test(array SOURCES array.cpp buffer.cpp dlpack.cpp LIBRARIES dlpack::dlpack)
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(facet_test_array PROPERTIES UNITY_BUILD ON)
-endif()

@@ -1,12 +1,3 @@
-facet_add_test(
-  histogram
-  SOURCES axis.cpp
-          cases.cpp
-          edges.cpp
-          functions.cpp
-          guest.cpp
-          kept.cpp
-          lambda.cpp
-          policy.cpp
-          reproducible.cpp
-          strategies.cpp)
+facet_add_test(histogram SOURCES axis.cpp cases.cpp edges.cpp functions.cpp policy.cpp)
+facet_add_unit(facet_test_histogram fills guest.cpp kept.cpp lambda.cpp reproducible.cpp
+               strategies.cpp)

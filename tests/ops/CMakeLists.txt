@@ -1,10 +1,7 @@
 facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp placement.cpp
                LIBRARIES Facet::runtime)
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(facet_test_ops PROPERTIES UNITY_BUILD ON)
-endif()
 if(TARGET Facet::sparse)
-  target_sources(facet_test_ops PRIVATE sparse.cpp)
+  facet_add_unit(facet_test_ops main sparse.cpp)
 endif()
 
 facet_add_executable(facet_test_ops_calls SOURCES calls.cpp LIBRARIES Facet::runtime)
