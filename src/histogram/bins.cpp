@@ -37,9 +37,9 @@ Range widened(Range data, std::int64_t bins, bool log) {
   }
 }
 
-Range range_of(const Instance& exec, const RawColumn& samples, std::int64_t bins,
-               const BinOptions& options) {
-  const Extremes data = find_extremes(exec, samples);
+Range range_of(const Extremes& data, std::int64_t bins, const BinOptions& options) {
+  check_bins(bins);
+  if (options.range) return *options.range;
   if (data.empty()) return options.log ? Range{1, 10} : Range{0, 1};
   Range range{data.least.major, data.greatest.major};
   const bool constant = data.least == data.greatest;
@@ -53,30 +53,36 @@ Range range_of(const Instance& exec, const RawColumn& samples, std::int64_t bins
   return constant ? widened(range, bins, options.log) : range;
 }
 
+Axis axis_on(Range range, std::int64_t bins, const BinOptions& options) {
+  return (options.log ? Axis::log : Axis::uniform)(bins, range.lower, range.upper, options.axis);
+}
+
 }  // namespace
+
+bool needs_only_extremes(const Bins& bins) {
+  return std::holds_alternative<std::int64_t>(bins.choice()) && !bins.options().range;
+}
+
+Axis choose_axis(const Extremes& data, const Bins& bins) {
+  if (const auto* axis = std::get_if<Axis>(&bins.choice())) return *axis;
+  const std::int64_t count = std::get<std::int64_t>(bins.choice());
+  return axis_on(range_of(data, count, bins.options()), count, bins.options());
+}
 
 Axis choose_axis(const Instance& exec, const RawColumn& samples, const Bins& bins) {
   if (const auto* axis = std::get_if<Axis>(&bins.choice())) return *axis;
-  check_readable(exec, samples);
-  if (is_complex_column(samples)) {
-    throw TypeError("complex samples have no range to divide; give explicit complex edges");
-  }
+  check_ordered(exec, samples);
   const BinOptions& options = bins.options();
   const auto* rule = std::get_if<BinRule>(&bins.choice());
   if (rule != nullptr && options.log) {
     throw AxisError("the rules choose uniform bins; give a log axis its number of bins");
   }
-  std::int64_t count = rule != nullptr ? 1 : std::get<std::int64_t>(bins.choice());
-  check_bins(count);
-  const Range range = options.range ? *options.range : range_of(exec, samples, count, options);
-  const auto make = [&] {
-    return (options.log ? Axis::log : Axis::uniform)(count, range.lower, range.upper, options.axis);
-  };
-  if (rule != nullptr) {
-    (void)make();  // A bad range is refused before a rule works on it.
-    count = bins_by_rule(exec, samples, range, *rule);
-  }
-  return make();
+  if (rule == nullptr) check_bins(std::get<std::int64_t>(bins.choice()));
+  const Extremes data = options.range ? Extremes{} : find_extremes(exec, samples);
+  if (rule == nullptr) return choose_axis(data, bins);
+  const Range range = range_of(data, 1, options);
+  (void)axis_on(range, 1, options);  // A bad range is refused before a rule works on it.
+  return axis_on(range, bins_by_rule(exec, samples, range, *rule), options);
 }
 
 std::vector<Axis> choose_axes(const Instance& exec, std::span<const RawColumn> columns,

@@ -197,7 +197,8 @@ void check_alike(const State& into, const State& from) {
 
 }  // namespace
 
-void reset(const Instance& exec, const State& state) {
+void reset(const Instance& exec, State& state) {
+  state.reduced = false;
   static const std::string label = "facet::reset";
   for_each(exec, label, static_cast<std::int64_t>(state.sums.size()) + tally_count,
            Clear{state.sums});

@@ -4,6 +4,7 @@
 #include <facet/histogram/column.hpp>
 #include <facet/histogram/detail/item_fill.hpp>
 
+#include "host_worker.hpp"
 #include "launch.hpp"
 
 #include <algorithm>
@@ -125,27 +126,37 @@ void check_readable(const Instance& exec, const RawColumn& column) {
   }
 }
 
-void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns) {
-  const FillColumns<> arranged = arrange(state, columns);
-  FillProblem problem = state.problem(common_length(columns));
+void check_ordered(const Instance& exec, const RawColumn& samples) {
+  check_readable(exec, samples);
+  if (is_complex_column(samples)) {
+    throw TypeError("complex samples have no range to divide; give explicit complex edges");
+  }
+}
+
+FillJob plan_fill(const Instance& exec, const State& state, std::span<const RawColumn> columns) {
+  FillJob job{arrange(state, columns), state.problem(common_length(columns)), {}};
+  if (job.problem.arithmetic == Arithmetic::integer && state.sums.lanes() == 1 &&
+      job.columns.lanes[0].data == nullptr) {
+    job.problem.arithmetic = Arithmetic::count;
+  }
+  if (job.problem.items > 0) job.policy = choose_policy(fill_device(exec), job.problem);
+  return job;
+}
+
+void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns,
+                  const std::uint8_t* keep) {
+  FillJob job = plan_fill(exec, state, columns);
+  job.columns.keep = keep;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     check_readable(exec, columns[i]);
     if (!overlaps(columns[i], state.sums.words, state.sums.size() * 8)) continue;
     throw OverlapError(message("column ", i, " lies in the sums of \"", state.label,
                                "\", which the fill changes; copy it first"));
   }
-  if (problem.items == 0) return;
-  if (problem.arithmetic == Arithmetic::integer && state.sums.lanes() == 1 &&
-      arranged.lanes[0].data == nullptr) {
-    problem.arithmetic = Arithmetic::count;
-  }
-  const FillDevice device = fill_device(exec);
-  const FillPolicy policy = choose_policy(device, problem);
-  if (device.host && !policy.uses_teams()) {
-    fill_on_host(exec, state, problem, policy, arranged);
-  } else {
-    fill_in_teams(exec, state, problem, policy, arranged);
-  }
+  if (job.problem.items == 0) return;
+  if (!is_host(exec) || job.policy.uses_teams()) return fill_in_teams(exec, state, job);
+  fill_on_host(exec, state, job,
+               [&](HostWorker& worker, Share share) { worker.add(job.columns, share); });
 }
 
 std::int64_t count_items(const std::int64_t* begin, const std::int64_t* end, int dimensions) {

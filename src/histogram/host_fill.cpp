@@ -124,8 +124,10 @@ std::int64_t probe_items(const Instance& exec, const State& state, FillProblem& 
 
 }  // namespace
 
-void fill_on_host(const Instance& exec, State& state, const FillProblem& problem,
-                  const FillPolicy& policy, const FillColumns<>& columns) {
+void fill_on_host(const Instance& exec, State& state, const FillJob& job,
+                  const std::function<void(HostWorker&, Share)>& feed) {
+  const FillProblem& problem = job.problem;
+  const FillPolicy& policy = job.policy;
   if (policy.strategy != Strategy::serial) reserve_for(exec, state, problem);
   // The 32-bit counters of a copy are merged before they can overflow.
   const std::int64_t round = (std::int64_t{1} << 31) * policy.workers;
@@ -134,7 +136,7 @@ void fill_on_host(const Instance& exec, State& state, const FillProblem& problem
     for_each_worker(exec, fill_label(), policy.workers, [&](int index) {
       const Share share = share_of(items, block_size, index, policy.workers);
       HostWorker worker(state, policy, problem.arithmetic, index);
-      worker.add(columns, {done + share.begin, done + share.end});
+      feed(worker, {done + share.begin, done + share.end});
     });
     merge_copies(exec, state, policy, problem.arithmetic);
   }

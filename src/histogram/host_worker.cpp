@@ -130,7 +130,8 @@ void HostWorker::add(const FillColumns<>& columns, Share share) {
   for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
     count_ = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
 
-    survey(locate_block(state_.locator, columns.keys, begin, count_, cells_));
+    const Spread spread = locate_block(state_.locator, columns.keys, begin, count_, cells_);
+    survey(columns.keep != nullptr ? leave_out(columns.keep + begin) : spread);
     if (!narrow_counts) {
       add_lanes(begin, [&](int lane) { return columns.lanes[lane]; });
     } else if (policy_.word_bytes == 1) {
@@ -150,6 +151,27 @@ void HostWorker::add(const SampleBuffer& buffer, int count) {
                ? RawColumn{buffer.integer[lane], count, 1, sample_type(ElementType::i64)}
                : RawColumn{buffer.real[lane], count, 1, sample_type(ElementType::f64)};
   });
+}
+
+// They go where the dropped samples go, and are taken off that tally.
+Spread HostWorker::leave_out(const std::uint8_t* keep) {
+  const std::uint32_t dropped = state_.sums.cells + dropped_tally;
+  std::uint32_t* cells = cells_;
+  std::uint32_t least = dropped + 1;
+  std::uint32_t greatest = 0;
+  int left_out = 0;
+  const int count = count_;
+  FACET_SIMD(reduction(+ : left_out) reduction(min : least) reduction(max : greatest))
+  for (int i = 0; i < count; ++i) {
+    const std::uint32_t out = keep[i] == 0 ? ~0U : 0U;
+    const std::uint32_t cell = (cells[i] & ~out) | (dropped & out);
+    cells[i] = cell;
+    left_out += static_cast<int>(out & 1U);
+    least = cell < least ? cell : least;
+    greatest = cell > greatest ? cell : greatest;
+  }
+  dropped_ -= left_out;
+  return {least, greatest};
 }
 
 void HostWorker::survey(Spread spread) {

@@ -42,6 +42,9 @@ class HostWorker {
   void add(const SampleBuffer& buffer, int count);
 
  private:
+  /// Takes the samples for which `keep` is 0 out of the block in `cells_`.
+  Spread leave_out(const std::uint8_t* keep);
+
   /// Tallies the block in `cells_`, and diverts its hottest cell if it has one.
   void survey(Spread spread);
   void find_hot_cell();

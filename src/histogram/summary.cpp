@@ -1,5 +1,6 @@
 #include "summary.hpp"
 
+#include "fill.hpp"
 #include "launch.hpp"
 #include "tile.hpp"
 
@@ -158,6 +159,7 @@ struct FindMoments {
 }  // namespace
 
 Extremes find_extremes(const Instance& exec, const RawColumn& samples) {
+  check_ordered(exec, samples);
   const auto bounds = reduce(exec, "facet::range", samples.size, FindExtremes{samples});
   return {bounds.least, bounds.greatest};
 }

@@ -3,6 +3,7 @@
 #include <facet/histogram/bins.hpp>
 #include <facet/histogram/detail/sample.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -11,13 +12,26 @@
 namespace facet::detail {
 
 struct Extremes {
-  Exact least, greatest;
+  Exact least{std::numeric_limits<double>::infinity()};
+  Exact greatest{-std::numeric_limits<double>::infinity()};
 
   /// There is no sample but NaN.
   [[nodiscard]] bool empty() const { return greatest < least; }
+
+  void join(const Extremes& other) {
+    least = std::min(least, other.least);
+    greatest = std::max(greatest, other.greatest);
+  }
 };
 
+/// Throws `TypeError` for complex samples.
 Extremes find_extremes(const Instance& exec, const RawColumn& samples);
+
+/// Whether `choose_axis` looks at the samples' extremes, and at nothing else of them.
+bool needs_only_extremes(const Bins& bins);
+
+/// For samples that come in parts. `bins` is no rule.
+Axis choose_axis(const Extremes& data, const Bins& bins);
 
 /// Of the samples within a range, taken as doubles.
 struct Moments {

@@ -72,10 +72,15 @@ KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride,
 /// Stands for a column's type where that is not known at compile time.
 struct AnyType {};
 
+/// The same, where it is `float` or `double`.
+struct AnyFloat {};
+
 template <class Known, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void visit_known(const RawColumn& column, const Body& body) {
   if constexpr (std::same_as<Known, AnyType>) {
     visit_real(column, body);
+  } else if constexpr (std::same_as<Known, AnyFloat>) {
+    visit_listed(TypeList<float, double>{}, column, body);
   } else {
     body(static_cast<const Known*>(column.data));
   }
@@ -116,7 +121,8 @@ KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables&
                                              const RawColumn& column, const Tile<Size, Run>& tile,
                                              std::uint32_t (&indices)[Size]) {
   constexpr bool any = std::same_as<Known, AnyType>;
-  if ((std::same_as<Known, float> || (any && holds<float>(column))) && lookup.takes_float) {
+  constexpr bool varies = any || std::same_as<Known, AnyFloat>;
+  if ((std::same_as<Known, float> || (varies && holds<float>(column))) && lookup.takes_float) {
     float keys[Size];
     load(static_cast<const float*>(column.data), column.stride, tile, keys,
          [](float x) { return x; });

@@ -86,6 +86,10 @@ struct State {
   Locator locator;
   std::shared_ptr<std::byte> workspace;  ///< the copies of host threads
   std::size_t workspace_bytes = 0;
+
+  // For Facet::mpi.
+  bool reduced = false;                 ///< in place, since the last reset
+  std::shared_ptr<void> message_space;  ///< kept, since freeing it would fence
 };
 
 /// A strided array of any `ResultElement`, with the shape of a histogram without its flow bins.
@@ -97,11 +101,13 @@ struct Output {
 
 FillDevice fill_device(const Instance& exec);
 
-/// Checks the columns, which are the coordinates and then any weights, and adds their samples.
-void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns);
+/// Checks the columns, which are the coordinates and then any weights, and adds their samples: with
+/// `keep`, only those for which that is not 0.
+void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns,
+                  const std::uint8_t* keep = nullptr);
 
 void reserve(const Instance& exec, State& state, std::int64_t items);
-void reset(const Instance& exec, const State& state);
+void reset(const Instance& exec, State& state);
 void merge(const Instance& exec, const State& into, const State& from);
 Tallies read_tallies(const Instance& exec, const State& state);
 
