@@ -5,23 +5,19 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 #include <map>
 
+#include "../device/text.hpp"
 #include "../io/text.hpp"
 
 namespace facet::cli {
 namespace {
 
 using detail::message;
+using detail::trimmed;
 
 /// The values of the options for one axis, by name.
 using Options = std::map<std::string, std::vector<std::string>>;
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
 
 template <class T>
 std::optional<T> number(std::string_view text) {
@@ -166,20 +162,21 @@ std::vector<Options> distribute(const std::vector<AxisOption>& given, std::size_
 
 }  // namespace
 
-std::vector<Bins> requested_bins(const HistArguments& arguments) {
-  const std::size_t rank = arguments.inputs.size();
+std::vector<Bins> requested_bins(const std::vector<AxisOption>& given,
+                                 const std::vector<std::string>& labels) {
+  const std::size_t rank = labels.size();
   if (rank > limits::rank) {
     throw LimitError(message(rank, " inputs are more than the limit of ", limits::rank, " axes"));
   }
-  const auto options = distribute(arguments.axis_options, rank);
+  const auto options = distribute(given, rank);
   // A bad value is refused even where a later option takes its place.
-  for (const AxisOption& option : arguments.axis_options) {
+  for (const AxisOption& option : given) {
     (void)bins_of({{option.name, option.values}}, "");
   }
   std::vector<Bins> all;
   double cells = 1;
   for (std::size_t axis = 0; axis < rank; ++axis) {
-    all.push_back(bins_of(options[axis], std::filesystem::path(arguments.inputs[axis]).stem()));
+    all.push_back(bins_of(options[axis], labels[axis]));
     if (const auto* count = std::get_if<std::int64_t>(&all.back().choice())) {
       cells *= static_cast<double>(*count);
     }

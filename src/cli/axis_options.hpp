@@ -9,6 +9,7 @@
 namespace facet::cli {
 
 /// What the options ask of each axis, which is labelled after its input. It opens no file.
-std::vector<Bins> requested_bins(const HistArguments& arguments);
+std::vector<Bins> requested_bins(const std::vector<AxisOption>& given,
+                                 const std::vector<std::string>& labels);
 
 }  // namespace facet::cli

@@ -28,11 +28,20 @@ struct DeviceChoice {
 struct HistArguments {
   std::vector<std::string> inputs;
   std::vector<AxisOption> axis_options;  ///< In the order in which they were given.
-  std::optional<std::string> weights, output;
+  std::optional<std::string> weights, where, output;
   DeviceChoice device;
   bool json = false;
 };
 
+struct EvalArguments {
+  std::string expression;
+  std::vector<std::string> bindings;
+  std::optional<std::string> output;
+  DeviceChoice device;
+  bool explain = false;
+};
+
+void run_eval(const EvalArguments& arguments);
 void run_devices(const DevicesArguments& arguments);
 void run_hist(const HistArguments& arguments);
 

@@ -1,122 +1,154 @@
 #include "feed.hpp"
 
 #include <facet/core/message.hpp>
-#include <facet/device.hpp>
-#include <facet/ops/context.hpp>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "../histogram/summary.hpp"
 #include "progress.hpp"
 
-// Chooses the device, and takes the files through it in pieces.
-
 namespace facet::cli {
 namespace {
 
-using HostColumn = Column<Kokkos::HostSpace>;
+using Host = Kokkos::DefaultHostExecutionSpace;
 
-/// The elements of a piece, so that those of all files together take 64 MiB.
-std::int64_t piece_of(std::span<const io::NpyFile> files) {
-  std::size_t bytes = 0;
-  for (const io::NpyFile& file : files) bytes += size_of(file.type());
-  return static_cast<std::int64_t>((std::size_t{64} << 20U) / bytes);
-}
+/// The files, as the inputs of a graph.
+class Reader {
+ public:
+  /// Unless they are `paired`, each keeps its shape, and all is one piece.
+  Reader(std::span<io::NpyFile> files, bool paired) : files_(files), paired_(paired) {}
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
 
-/// Calls `body(first, count)` for each piece of the files.
-template <class Body>
-void in_pieces(std::span<io::NpyFile> files, const char* task, const Body& body) {
-  const std::int64_t size = files[0].size();
-  const std::int64_t piece = piece_of(files);
-  Progress progress(task);
-  std::int64_t first = 0;
-  do {  // Even an empty file has its type checked.
-    if (size > piece) progress.show(first, size);
-    body(first, std::min(piece, size - first));
-    first += piece;
-  } while (first < size);
-  for (io::NpyFile& file : files) file.read(0, 0, file.order());  // Lets go of the last piece.
-}
+  [[nodiscard]] std::int64_t size() const { return files_[0].size(); }
 
-/// This runs on the host, which has the data, and would spend longer on sending it to a GPU.
-Axis axis_for(io::NpyFile& file, const Bins& bins) {
-  const Kokkos::DefaultHostExecutionSpace host;
-  const auto column = [&](std::int64_t first, std::int64_t count) {
-    return HostColumn(file.read(first, count, file.order()), file.type(), count);
-  };
-  if (std::holds_alternative<Axis>(bins.choice()) || kind_of(file.type()) == ElementKind::complex) {
-    return choose_axis(host, column(0, 0), bins);
-  }
-  if (std::holds_alternative<BinRule>(bins.choice())) {
-    Axis axis = choose_axis(host, column(0, file.size()), bins);
-    column(0, 0);
-    return axis;
-  }
-  // The extremes of the pieces have the range of the whole, and a long double holds any of them.
-  std::vector<long double> extremes;
-  const auto add_extremes = [&](std::int64_t first, std::int64_t count) {
-    const auto found = detail::find_extremes(host, column(first, count).impl_raw());
-    if (found.empty()) return;
-    for (const detail::Exact end : {found.least, found.greatest}) {
-      extremes.push_back(static_cast<long double>(end.major) + end.minor);
+  /// They last until the next call.
+  std::vector<Value> piece(std::int64_t first, std::int64_t count) {
+    const auto is_fortran = [](const io::NpyFile& file) { return file.order() != io::Order::c; };
+    const auto order = std::ranges::all_of(files_, is_fortran) ? io::Order::fortran : io::Order::c;
+    std::vector<Value> inputs;
+    inputs.reserve(files_.size());
+    for (io::NpyFile& file : files_) {
+      inputs.emplace_back(
+          paired_ ? Array::wrap(Host(), file.read(first, count, order), file.type(), {count}, {1})
+                  : whole_array(file));
     }
-  };
-  if (!bins.options().range) in_pieces({&file, 1}, "finding the range", add_extremes);
-  return detail::choose_axis(
-      host, {extremes.data(), std::ssize(extremes), 1, detail::SampleType::long_double}, bins);
+    return inputs;
+  }
+
+  /// Calls `body(inputs)` for pieces that take 64 MiB in all, and at least once.
+  template <class Body>
+  void in_pieces(const char* task, const Body& body) {
+    std::size_t bytes = 0;
+    for (const io::NpyFile& file : files_) bytes += size_of(file.type());
+    const std::int64_t most =
+        paired_ ? (std::int64_t{64} << 20) / static_cast<std::int64_t>(bytes) : size();
+    Progress progress(task);
+    std::int64_t first = 0;
+    do {
+      if (size() > most) progress.show(first, size());
+      body(piece(first, std::min(most, size() - first)));
+      first += most;
+    } while (first < size());
+    let_go();
+  }
+
+  void let_go() {
+    for (io::NpyFile& file : files_) file.read(0, 0, file.order());
+  }
+
+ private:
+  std::span<io::NpyFile> files_;
+  bool paired_;
+};
+
+/// Works out a quantity on the host, which has the data, and would spend longer on sending it.
+class HostColumn {
+ public:
+  HostColumn(Context& context, Quantities& all, const Quantity& quantity)
+      : alone_(quantity.file && !all.where),
+        reader_(alone_ ? std::span(all.files).subspan(*quantity.file, 1) : all.files,
+                alone_ || all.elementwise),
+        executor_(context, graph_for(all, quantity), {.instance = Host()}) {}
+
+  [[nodiscard]] Reader& reader() { return reader_; }
+
+  /// Contiguous, in some order.
+  Array values(const std::vector<Value>& inputs) {
+    const Array array = executor_.run(inputs).array("values");
+    return array.is_contiguous() ? array : array.copy_to(Host());
+  }
+
+ private:
+  [[nodiscard]] Graph graph_for(const Quantities& all, const Quantity& quantity) const {
+    Graph graph = alone_ ? Graph() : all.graph;
+    const Node node = alone_ ? graph.input("file") : quantity.node;
+    graph.output("values", all.where ? graph.apply("filter", {node, all.where->node}) : node);
+    return graph;
+  }
+
+  bool alone_;
+  Reader reader_;
+  Executor executor_;
+};
+
+detail::RawColumn column_of(const Array& array) {
+  return {array.data(), array.size(), 1, detail::sample_type(array.type())};
 }
 
-/// Placed before Kokkos starts, since that must start on the chosen GPU.
-Device place_fill(const DeviceChoice& choice, std::span<const io::NpyFile> files,
-                  const Table& table) {
-  PlacementQuery query{.operation = "fill", .request = choice.request, .soft = choice.soft};
-  for (const io::NpyFile& file : files) query.types.push_back(file.type());
-  const std::vector<Device> machine = devices();
-  return machine[place(machine, table.kernels("fill"), query).device];
-}
-
-AnyHistogram fill(Context& context, const Device& device, std::span<io::NpyFile> files,
-                  const std::vector<Axis>& axes) {
-  const ElementType sum =
-      sum_type_for(files.size() > axes.size() ? files.back().type() : ElementType::i64);
-  // Squares give readers the right errors for real weights. Integer weights count repeats.
-  const AnyHistogram histogram(context.instance(device.name), "histogram", axes, sum,
-                               {.squares = !types::integers.has(sum)});
-  const auto is_fortran = [](const io::NpyFile& file) { return file.order() != io::Order::c; };
-  const auto order =
-      std::all_of(files.begin(), files.end(), is_fortran) ? io::Order::fortran : io::Order::c;
-
-  in_pieces(files, "filling", [&](std::int64_t first, std::int64_t count) {
-    std::vector<Value> pieces;
-    for (io::NpyFile& file : files) {
-      pieces.emplace_back(Array::wrap(Kokkos::DefaultHostExecutionSpace(),
-                                      file.read(first, count, order), file.type(), {count}, {1}));
-    }
-    // The next read reuses the pieces' memory.
-    context.call("fill", pieces, {.device = device.name, .outputs = {histogram}}).event.wait();
-  });
-  return histogram.impl_on_host();
+Axis axis_for(HostColumn& column, const Bins& bins) {
+  Reader& reader = column.reader();
+  if (detail::needs_only_extremes(bins)) {
+    detail::Extremes all;
+    reader.in_pieces("finding the range", [&](const std::vector<Value>& inputs) {
+      all.join(detail::find_extremes(Host(), column_of(column.values(inputs))));
+    });
+    return detail::choose_axis(all, bins);
+  }
+  const std::int64_t count = std::holds_alternative<BinRule>(bins.choice()) ? reader.size() : 0;
+  Axis axis = detail::choose_axis(Host(), column_of(column.values(reader.piece(0, count))), bins);
+  reader.let_go();
+  return axis;
 }
 
 }  // namespace
 
-void with_histogram(const DeviceChoice& choice, std::span<io::NpyFile> files,
-                    const std::vector<Bins>& bins,
-                    const std::function<void(const AnyHistogram&)>& use) {
-  Table table = Table::builtin();
-  const Device device = place_fill(choice, files, table);
-  const Kokkos::ScopeGuard kokkos(initialization_settings(device).set_disable_warnings(true));
+AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::vector<Bins>& bins) {
+  Context& context = runtime.context();
   std::vector<Axis> axes;
-  for (std::size_t i = 0; i < bins.size(); ++i) {
+  std::vector<Graph::Operand> columns;
+  for (const Quantity& quantity : quantities.axes) {
+    HostColumn column(context, quantities, quantity);
     try {
-      axes.push_back(axis_for(files[i], bins[i]));
+      if (quantities.elementwise && column.values(column.reader().piece(0, 0)).size() > 0) {
+        throw ValueError("an axis must depend on a file");
+      }
+      axes.push_back(axis_for(column, bins[axes.size()]));
     } catch (const Error& error) {
-      throw Error(detail::message(files[i].path().string(), ": ", error.what()));
+      throw Error(detail::message(quantity.text, ": ", error.what()));
     }
+    columns.emplace_back(quantity.node);
   }
-  Context context({}, std::move(table));
-  use(fill(context, device, files, axes));
+  ElementType sum = ElementType::i64;
+  if (quantities.weights) {
+    HostColumn weights(context, quantities, *quantities.weights);
+    sum = sum_type_for(weights.values(weights.reader().piece(0, 0)).type());
+    columns.emplace_back(quantities.weights->node);
+  }
+  // Squares give readers the right errors for real weights. Integer weights count repeats.
+  const std::string& device = runtime.device().name;
+  const AnyHistogram histogram(context.instance(device), "histogram", axes, sum,
+                               {.squares = !types::integers.has(sum)});
+  Graph graph = quantities.graph;
+  graph.fill(histogram, columns,
+             quantities.where ? std::optional(quantities.where->node) : std::nullopt);
+  Executor executor(context, graph, {.device = device});
+  // The next read reuses a piece's memory.
+  Reader(quantities.files, quantities.elementwise)
+      .in_pieces("filling", [&](const std::vector<Value>& inputs) { executor.run(inputs).wait(); });
+  return histogram.impl_on_host();
 }
 
 }  // namespace facet::cli

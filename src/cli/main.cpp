@@ -22,11 +22,39 @@ void add_devices(CLI::App& app, DevicesArguments& arguments) {
   command.callback([&] { run_devices(arguments); });
 }
 
+void add_text(CLI::App& command, const char* name, const char* type,
+              std::optional<std::string>& value, const char* help) {
+  command
+      .add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
+      ->type_name(type);
+}
+
+void add_device_choice(CLI::App& command, DeviceChoice& choice) {
+  command.add_option("--device", choice.request, "A device's name, or a filter such as gpu,cpu")
+      ->type_name("NAME");
+  command.add_flag("--soft-placement", choice.soft, "Use another device if that one is not there");
+}
+
+void add_eval(CLI::App& app, EvalArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("eval", "Evaluate an expression on .npy and .mtx files");
+  command
+      .add_option("expression", arguments.expression, "Such as 'sqrt(x*x + y*y)' or 'spmv(A, x)'")
+      ->required();
+  command.add_option("inputs", arguments.bindings, "The file of each name")->type_name("NAME=FILE");
+  add_text(command, "-o,--output", "FILE", arguments.output,
+           "Write a .npy or .mtx file, in place of printing the values");
+  command.add_flag("--explain", arguments.explain, "Print what was fused, and where it ran");
+  add_device_choice(command, arguments.device);
+  command.callback([&] { run_eval(arguments); });
+}
+
 void add_hist(CLI::App& app, HistArguments& arguments) {
   CLI::App& command = *app.add_subcommand("hist", "Make a histogram of .npy files, and draw it");
-  command.add_option("inputs", arguments.inputs, "One .npy file per axis")
-      ->required()
-      ->type_name("FILE");
+  command
+      .add_option("inputs", arguments.inputs,
+                  "A .npy file or an expression per axis, and NAME=FILE for their names")
+      ->required();
 
   const std::string per_axis = "Axis options, each given once or once per axis";
   const auto add_axis_option = [&](const char* name, const char* type, int count,
@@ -55,32 +83,30 @@ void add_hist(CLI::App& app, HistArguments& arguments) {
   add_axis_option("--outside", "drop|clamp|flow", 1, "What becomes of samples out of range (drop)");
   add_axis_option("--axis", "K", 1, "Apply the axis options that follow to axis K alone, from 0");
 
-  const auto add_file = [&](const char* name, std::optional<std::string>& file, const char* help) {
-    command
-        .add_option_function<std::string>(
-            name, [&file](const std::string& path) { file = path; }, help)
-        ->type_name("FILE");
-  };
-  add_file("--weights", arguments.weights, "A .npy file with the weight of each sample");
-  add_file("-o,--output", arguments.output, "Also write a .json file, or a plot as .svg");
+  add_text(command, "--weights", "W", arguments.weights, "A .npy file or an expression, to sum");
+  add_text(command, "--where", "CONDITION", arguments.where, "Only these samples, such as 'z > 0'");
+  add_text(command, "-o,--output", "FILE", arguments.output,
+           "Also write a .json file, or a plot as .svg");
   command.add_flag("--json", arguments.json, "Print UHI JSON in place of the drawing");
-  command
-      .add_option("--device", arguments.device.request,
-                  "A device's name, or a filter such as gpu,cpu")
-      ->type_name("NAME");
-  command.add_flag("--soft-placement", arguments.device.soft,
-                   "Use another device if that one is not there");
+  add_device_choice(command, arguments.device);
   command.callback([&] { run_hist(arguments); });
 }
 
 void run(int argc, char** argv) {
-  CLI::App app("Exact histograms on the best device.", "facet");
+  CLI::App app("Exact histograms and expressions on the best device.", "facet");
   app.set_version_flag("--version", "facet " FACET_VERSION);
   app.require_subcommand(0, 1);
   DevicesArguments devices;
   HistArguments hist;
+  EvalArguments eval;
   add_devices(app, devices);
   add_hist(app, hist);
+  add_eval(app, eval);
+  // An expression may start with a minus; a blank before that keeps it from being an option.
+  std::string first = argc > 2 && argv[1] == std::string_view("eval") ? argv[2] : "";
+  if (first.starts_with('-') && !first.starts_with("--") && first != "-o" && first != "-h") {
+    argv[2] = first.insert(0, " ").data();
+  }
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");

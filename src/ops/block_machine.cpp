@@ -136,19 +136,21 @@ int BlockMachine::advance() {
 void run_on_host(const Instance& instance, const Code& code, const Fold* fold) {
   static const std::string label = "facet::evaluate";
   const int workers = workers_for(instance, code.size);
-  std::vector<Bits128> partials(fold != nullptr ? static_cast<std::size_t>(workers) : 0);
+  std::vector<Subtotal> partials(fold != nullptr ? static_cast<std::size_t>(workers) : 0);
   for_each_worker(instance, label, workers, [&](int worker) {
     BlockMachine machine(code, share_of(code.size, 64, worker, workers));
-    Bits128 partial = fold != nullptr ? fold->start : Bits128{};
+    Subtotal partial = fold != nullptr ? fold->start : Subtotal{};
     while (const int count = machine.advance()) {
       if (fold == nullptr) continue;
-      block_fold(fold->elements)(partial, machine.result(code.step_count - 1), count);
+      block_fold(fold->elements)(partial.value, machine.result(0), count);
+      const std::uint8_t* keep = machine.condition();
+      if (keep != nullptr) partial.kept += count - std::count(keep, keep + count, 0);
     }
     if (fold != nullptr) partials[static_cast<std::size_t>(worker)] = partial;
   });
   if (fold == nullptr) return;
-  Bits128 total = fold->start;
-  for (const Bits128& partial : partials) fold->join(total, partial);
+  Subtotal total = fold->start;
+  for (const Subtotal& partial : partials) fold->join(total, partial);
   fold->finish(total);
 }
 

@@ -19,8 +19,14 @@ class BlockMachine {
   /// Runs all steps on the next block, and returns its length: 0 after the last.
   int advance();
 
-  /// A step's results for that block.
-  [[nodiscard]] const void* result(int step) const { return results_[step]; }
+  /// That block of one of the program's results.
+  [[nodiscard]] const void* result(int k) const { return results_[code_.results[k]]; }
+
+  /// That block of the filter, or null.
+  [[nodiscard]] const std::uint8_t* condition() const {
+    return code_.condition < 0 ? nullptr
+                               : static_cast<const std::uint8_t*>(results_[code_.condition]);
+  }
 
  private:
   static constexpr int room =

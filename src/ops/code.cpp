@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <vector>
 
 #include "routines.hpp"
 
@@ -81,6 +82,7 @@ void bind_steps(Code& code, const Program& program, bool stores) {
     if (operand.source == Source::step) needed[operand.index] = true;
   };
   for (const Term& result : program.impl_results()) need(result.place);
+  if (program.impl_condition()) need(program.impl_condition()->place);
   for (int i = count - 1; i >= 0; --i) {
     for (int k = 0; needed[i] && k < instructions[i].arity; ++k) need(instructions[i].operands[k]);
   }
@@ -99,18 +101,25 @@ void bind_steps(Code& code, const Program& program, bool stores) {
     if (needed[i]) add(instructions[i]);
   }
 
-  auto output = static_cast<std::int8_t>(code.input_count);
-  for (const auto& [place, type] : program.impl_results()) {
-    Step* step = place.source == Source::step ? &code.steps[moved_to[place.index]] : nullptr;
-    if (step == nullptr || step->output >= 0) {
-      step = &add({static_cast<std::uint16_t>(routines.find(Opcode::positive, type)), 1, {place}});
-    }
-    if (stores) step->output = output++;
+  const auto step_of = [&](const Term& term, bool last) {
+    const auto& [place, type] = term;
+    const int own = place.source == Source::step ? moved_to[place.index] : -1;
+    if (own >= 0 && code.steps[own].output < 0 && (!last || own + 1 == code.step_count)) return own;
+    add({static_cast<std::uint16_t>(routines.find(Opcode::positive, type)), 1, {place}});
+    return code.step_count - 1;
+  };
+  code.condition = program.impl_condition() ? step_of(*program.impl_condition(), false) : -1;
+  int k = 0;
+  for (const Term& result : program.impl_results()) {
+    const int step = step_of(result, program.reduction().has_value());
+    if (stores) code.steps[step].output = static_cast<std::int8_t>(code.input_count + k);
+    code.results[k++] = static_cast<std::uint8_t>(step);
   }
 }
 
-/// A step never shares a slot with its operands, whose elements may be narrower than its own.
-void assign_slots(Code& code) {
+/// A step never shares a slot with its operands, whose elements may be narrower than its own. The
+/// filter and the first `held` results keep theirs to the end.
+void assign_slots(Code& code, std::size_t held) {
   int last_use[limits::program_steps + limits::program_arrays];
   for (int i = 0; i < code.step_count; ++i) {
     last_use[i] = i;
@@ -118,6 +127,9 @@ void assign_slots(Code& code) {
       if (operand.source == Source::step) last_use[operand.index] = i;
     }
   }
+  if (code.condition >= 0) last_use[code.condition] = code.step_count + 1;
+  for (const std::uint8_t step : std::span(code.results, held))
+    last_use[step] = code.step_count + 1;
   std::uint32_t taken = 0;
   code.slot_count = 0;
   for (int i = 0; i < code.step_count; ++i) {
@@ -137,6 +149,12 @@ void assign_slots(Code& code) {
   }
 }
 
+void schedule(Code& code, const Program& program, bool stores) {
+  code.input_count = static_cast<int>(program.input_types().size());
+  bind_steps(code, program, stores);
+  assign_slots(code, stores || program.reduction() ? 0 : program.impl_results().size());
+}
+
 }  // namespace
 
 Shape broadcast_shape(Arrays arrays) {
@@ -145,6 +163,37 @@ Shape broadcast_shape(Arrays arrays) {
     if (array->shape() != shape) shape = broadcast(shape, array->shape());
   }
   return shape;
+}
+
+Shape paired_shape(const Program& program, Arrays inputs) {
+  const Shape whole = broadcast_shape(inputs);
+  if (std::ranges::all_of(inputs, [&](const Array* one) { return one->shape() == whole; })) {
+    return whole;
+  }
+  std::vector<Shape> shapes;
+  const auto shape_of = [&](Operand operand) {
+    if (operand.source == Source::constant) return Shape();
+    return operand.source == Source::input ? inputs[operand.index]->shape() : shapes[operand.index];
+  };
+  for (const Instruction& step : program.impl_steps()) {
+    Shape shape;
+    for (int k = 0; k < step.arity; ++k) shape = broadcast(shape, shape_of(step.operands[k]));
+    shapes.push_back(shape);
+  }
+  const auto check = [&](const Term& term) {
+    const Shape shape = shape_of(term.place);
+    if (shape.rank() == 0 || shape == whole) return;
+    throw ShapeError(message("values, weights and their filter need one shape, but have ",
+                             to_string(shape), " and ", to_string(whole)));
+  };
+  if (program.impl_condition()) check(*program.impl_condition());
+  std::ranges::for_each(program.impl_results(), check);
+  return whole;
+}
+
+void check_slots(const Program& program, bool stores) {
+  Code code;
+  schedule(code, program, stores);
 }
 
 Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs) {
@@ -156,8 +205,7 @@ Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outp
     code.constants[code.constant_count++] = bits;
   }
   bind_arrays(code, shape, inputs, outputs);
-  bind_steps(code, program, !outputs.empty());
-  assign_slots(code);
+  schedule(code, program, !outputs.empty());
   return code;
 }
 

@@ -23,7 +23,7 @@ struct Step {
   Instruction instruction;
   std::int8_t output;  ///< The array that its result is stored in, or -1.
   std::uint8_t slot;   ///< Holds its result until the last step that needs it.
-  bool kept;           ///< Some step after the next one needs it.
+  bool kept;           ///< The ending, or a step after the next one, needs it.
 };
 
 /// The broadcast shape, with dimensions merged where all arrays allow it, and the fastest first. A
@@ -48,6 +48,8 @@ struct Iteration {
 struct CodeCounts {
   int width;  ///< The bytes of the widest value.
   int input_count, array_count, constant_count, step_count, slot_count;
+  int condition;                                 ///< The step that has the filter's results, or -1.
+  std::uint8_t results[limits::program_arrays];  ///< The step of each of the program's results.
 };
 
 template <int MostArrays, int MostConstants, int MostSteps>
@@ -85,9 +87,16 @@ using Arrays = std::span<const Array* const>;
 /// The shape to which all stretch. Throws `ShapeError`.
 Shape broadcast_shape(Arrays arrays);
 
-/// The inputs have the program's types, and stretch to `shape`. The outputs have that shape, and
-/// are none for a program that ends in a reduction: its last step then has the elements to fold.
-/// Throws `LimitError` if it needs too many slots.
+/// The same, for a program that filters or bins its results, which must then pair up one by one:
+/// each has that shape, or none at all.
+Shape paired_shape(const Program& program, Arrays inputs);
+
+/// Throws `LimitError` if the program holds too many results at one time.
+void check_slots(const Program& program, bool stores);
+
+/// The inputs have the program's types, and stretch to `shape`. The outputs have that shape, and go
+/// with no filter. With none, the results are left for an ending: in their slots, or for a
+/// reduction in the last step. Throws as `check_slots` does.
 Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs);
 
 }  // namespace facet::detail

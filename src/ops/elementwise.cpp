@@ -3,11 +3,14 @@
 #include <facet/ops/program.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
+#include "../histogram/launch.hpp"
 #include "builtin.hpp"
 #include "code.hpp"
+#include "endings.hpp"
 #include "fold.hpp"
 #include "machines.hpp"
 
@@ -19,27 +22,42 @@ void run_code(Call& call, const Code& code, const Fold* fold) {
   if (is_host(call.instance())) return run_on_host(call.instance(), code, fold);
   void* partials = nullptr;
   if (fold != nullptr) {
-    partials = call.scratch(ElementType::c128, {partial_count(call.instance(), code)}).data();
+    const Shape words{partial_count(call.instance(), code), sizeof(Subtotal) / 8};
+    partials = call.scratch(ElementType::i64, words).data();
   }
-  run_on_gpu(call.instance(), code, fold, static_cast<Bits128*>(partials));
+  run_on_gpu(call.instance(), code, fold, static_cast<Subtotal*>(partials));
 }
 
-void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs) {
-  const Code code = bind(program, outputs[0]->shape(), inputs, outputs);
-  if (code.size > 0) run_code(call, code, nullptr);
-}
-
-void run_reduction(Call& call, const Program& program, const Shape& shape, Arrays inputs) {
+void run_reduction(Call& call, const Program& program, Arrays inputs) {
   const Reduction reduction = *program.reduction();
-  const std::int64_t count = element_count(shape);
-  if (count == 0 && (reduction == Reduction::min || reduction == Reduction::max)) {
+  const bool needs_one = reduction == Reduction::min || reduction == Reduction::max;
+  const bool filters = program.impl_condition().has_value();
+  const Shape shape = filters ? paired_shape(program, inputs) : broadcast_shape(inputs);
+  if (needs_one && element_count(shape) == 0) {
     throw ValueError(
         message("an empty array, of shape ", to_string(shape), ", has no ", name(reduction)));
   }
-  const Code code = bind(program, shape, inputs, {});
   const Array output = call.output(program.output_types()[0], {}, {.may_overlap = true});
-  const Fold fold(reduction, program.impl_results()[0].type, output, count);
-  run_code(call, code, &fold);
+  if (!needs_one || !filters) return (void)run_fold(call, program, shape, inputs, output);
+  const Array extreme = call.scratch(output.type(), {});
+  if (read_count(call, *run_fold(call, program, shape, inputs, extreme)) == 0) {
+    throw ValueError(message("no element passes the filter, so there is no ", name(reduction)));
+  }
+  store(call, output, extreme);
+}
+
+void run_filter(Call& call, const Program& program, Arrays inputs) {
+  const Shape length{count_kept(call, program, inputs)};
+  std::vector<Array> outputs;
+  std::vector<Array> packed;
+  for (const ElementType type : program.output_types()) {
+    outputs.push_back(call.output(type, length));
+    packed.push_back(outputs.back().is_contiguous() ? outputs.back() : call.scratch(type, length));
+  }
+  store_kept(call, program, inputs, packed);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (packed[i].data() != outputs[i].data()) store(call, outputs[i], packed[i]);
+  }
 }
 
 /// Column-major if the inputs that tell are, so that all are walked in the order of their memory.
@@ -63,8 +81,9 @@ bool is_hazard(const Array& output, const Array& input, bool is_last_step) {
 
 /// Runs a program into the call's outputs, as if all inputs were read first.
 void evaluate(Call& call, const Program& program, Arrays inputs) {
+  if (program.reduction()) return run_reduction(call, program, inputs);
+  if (program.impl_condition()) return run_filter(call, program, inputs);
   const Shape shape = broadcast_shape(inputs);
-  if (program.reduction()) return run_reduction(call, program, shape, inputs);
 
   const std::span<const ElementType> types = program.output_types();
   const OutputOptions options{.order = order_for(inputs, shape), .may_overlap = true};
@@ -127,26 +146,24 @@ void apply_cast(Call& call) {
   apply_to_one(call, [&](Program& program, Term x) { program.output(program.cast(x, to)); });
 }
 
+void apply_filter(Call& call) {
+  const Array values = call.input(0);
+  const Array condition = call.input(1);
+  Program program;
+  const Term term = program.input(values.type());
+  program.filter(program.input(condition.type()));
+  program.output(term);
+  evaluate(call, program, std::array{&values, &condition});
+}
+
 void apply_program(Call& call) {
   const auto* program = call.attribute<Program>();
-  if (program == nullptr || program->output_types().empty()) {
-    throw ValueError("evaluate needs a Program as its attribute, with an output or a reduction");
+  const auto inputs = inputs_for(call, program);
+  if (call.given_outputs().size() > program->output_types().size()) {
+    throw ValueError(message("the program has ", program->output_types().size(),
+                             " outputs, but was given ", call.given_outputs().size()));
   }
-  const std::span<const ElementType> types = program->input_types();
-  if (call.inputs().size() != types.size() ||
-      call.given_outputs().size() > program->output_types().size()) {
-    throw ValueError(message("the program has ", types.size(), " inputs and ",
-                             program->output_types().size(), " outputs, but was given ",
-                             call.inputs().size(), " and ", call.given_outputs().size()));
-  }
-  const Array* arrays[limits::program_arrays];
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    arrays[i] = &call.inputs()[i].array();
-    if (arrays[i]->type() == types[i]) continue;
-    throw TypeError(message("input ", i, " of the program is of type ", name(types[i]),
-                            ", but was given the ", to_string(*arrays[i])));
-  }
-  evaluate(call, *program, {arrays, types.size()});
+  evaluate(call, *program, inputs.span());
 }
 
 /// The types that an operation takes, with a row for each set of first types that go with the same
@@ -175,6 +192,50 @@ std::vector<std::vector<TypeSet>> signatures_of(Opcode opcode) {
 }
 
 }  // namespace
+
+ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
+                                                           const Program* program) {
+  if (program == nullptr || program->output_types().empty()) {
+    throw ValueError(message(call.operation(),
+                             " needs a Program in its attribute, with an output or a reduction"));
+  }
+  const std::span<const ElementType> types = program->input_types();
+  if (call.inputs().size() != types.size()) {
+    throw ValueError(
+        message("the program has ", types.size(), " inputs, but was given ", call.inputs().size()));
+  }
+  ShortList<const Array*, limits::program_arrays> arrays;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const Array& array = call.inputs()[i].array();
+    arrays.entries[arrays.size++] = &array;
+    if (array.type() == types[i]) continue;
+    throw TypeError(message("input ", i, " of the program is of type ", name(types[i]),
+                            ", but was given the ", to_string(array)));
+  }
+  return arrays;
+}
+
+void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs) {
+  const Code code = bind(program, outputs[0]->shape(), inputs, outputs);
+  if (code.size > 0) run_code(call, code, nullptr);
+}
+
+std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
+                              const Array& output) {
+  const Code code = bind(program, shape, inputs, {});
+  std::optional<Array> kept;
+  if (program.impl_condition()) kept = call.scratch(ElementType::i64, {});
+  const Fold fold(*program.reduction(), program.impl_results()[0].type, output, code.size,
+                  kept ? static_cast<std::int64_t*>(kept->data()) : nullptr);
+  run_code(call, code, &fold);
+  return kept;
+}
+
+std::int64_t read_count(const Call& call, const Array& count) {
+  std::int64_t value = 0;
+  download(call.instance(), std::as_writable_bytes(std::span(&value, 1)), count.data());
+  return value;
+}
 
 void run(Call& call, const Program& program, Arrays inputs, const Array& output) {
   const Array* pointer = &output;
@@ -206,6 +267,8 @@ void add_elementwise(Table& table) {
   }
   add_everywhere(table, "cast",
                  {.inputs = {types::any}, .attribute = &typeid(ElementType), .run = apply_cast});
+  add_everywhere(table, "filter",
+                 {.inputs = {types::any, ElementType::boolean}, .run = apply_filter});
   add_everywhere(table, "evaluate",
                  {.inputs = {types::any},
                   .variadic = true,

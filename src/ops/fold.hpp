@@ -62,32 +62,47 @@ struct FoldCase {
   static constexpr bool is_widest = std::same_as<Element, Partial>;
 };
 
+/// A worker's part in a `Fold`.
+struct Subtotal {
+  Bits128 value;
+  std::int64_t kept;  ///< The elements that passed the filter, if there is one.
+};
+
 struct Fold {
-  /// `folded` is the type of the program's result, and `output` has a type of its own.
-  Fold(Reduction reduction, ElementType folded, const Array& output, std::int64_t count)
+  /// `folded` is the type of the program's result, and `output` has a type of its own. A program
+  /// with a filter has a place for the number of elements that pass, and any other its `size`.
+  Fold(Reduction reduction, ElementType folded, const Array& output, std::int64_t size,
+       std::int64_t* passed)
       : elements(case_of(reduction, folded)),
         partials(case_of(reduction, widest_of(folded))),
-        divisor(reduction == Reduction::mean ? static_cast<double>(count) : 1),
+        is_mean(reduction == Reduction::mean),
+        count(size),
+        kept(passed),
         result_type(output.type()),
         result_bytes(bytes_of(output.type())),
         result(static_cast<char*>(output.data())) {
-    dispatch<0, fold_cases>(partials, Start{start});
+    dispatch<0, fold_cases>(partials, Start{start.value});
   }
 
-  KOKKOS_FUNCTION void join(Bits128& into, const Bits128& other) const {
-    dispatch<0, fold_cases>(partials, Join{into, other});
+  KOKKOS_FUNCTION void join(Subtotal& into, const Subtotal& other) const {
+    dispatch<0, fold_cases>(partials, Join{into.value, other.value});
+    into.kept += other.kept;
   }
 
   /// Stores the result.
-  KOKKOS_FUNCTION void finish(Bits128 total) const {
-    dispatch<0, fold_cases>(partials, Finish{total, divisor, result_type});
-    memcpy(result, &total, static_cast<std::size_t>(result_bytes));
+  KOKKOS_FUNCTION void finish(Subtotal total) const {
+    if (kept != nullptr) *kept = total.kept;
+    const auto divisor = static_cast<double>(!is_mean ? 1 : kept != nullptr ? total.kept : count);
+    dispatch<0, fold_cases>(partials, Finish{total.value, divisor, result_type});
+    memcpy(result, &total.value, static_cast<std::size_t>(result_bytes));
   }
 
   int elements;  ///< The case for the program's result.
   int partials;  ///< The case for partial results.
-  Bits128 start{};
-  double divisor;
+  Subtotal start{};
+  bool is_mean;
+  std::int64_t count;
+  std::int64_t* kept;
   ElementType result_type;
   int result_bytes;
   char* result;

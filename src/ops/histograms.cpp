@@ -10,6 +10,7 @@
 
 #include "../array/storage.hpp"
 #include "builtin.hpp"
+#include "endings.hpp"
 
 // The entries of the histogram family. Its kernels already take types at run time.
 namespace facet::detail {
@@ -51,9 +52,13 @@ std::vector<Array> inputs_of(Call& call) {
   return arrays;
 }
 
-std::vector<Bins> bins_of(const Call& call, std::size_t rank) {
+const Binning& binning_of(const Call& call) {
+  static const Binning usual;
   const auto* binning = call.attribute<Binning>();
-  std::vector<Bins> bins = binning != nullptr ? binning->bins : Binning().bins;
+  return binning != nullptr ? *binning : usual;
+}
+
+std::vector<Bins> for_each_axis(const Call& call, std::vector<Bins> bins, std::size_t rank) {
   if (bins.size() == 1) bins.resize(rank, Bins(bins[0]));
   if (bins.size() == rank) return bins;
   throw ShapeError(message(call.operation(), " has ", rank, " axes, but bins for ", bins.size()));
@@ -70,18 +75,27 @@ void check_result(ElementType result, ElementType sum) {
                           ", and not to ", name(result)));
 }
 
-/// `arrays` are the samples of each axis, and then any weights.
-AnyHistogram make_histogram(Call& call, const std::vector<Array>& arrays,
-                            const std::vector<RawColumn>& columns, std::vector<Axis> axes) {
-  const bool weighted = arrays.size() > axes.size();
-  const SumType sum{sum_type_for(weighted ? arrays.back().type() : ElementType::i64), false};
+/// The sums are those of the last of `columns`, if that is none of the axes'.
+AnyHistogram empty_histogram(Call& call, std::vector<Axis> axes, std::size_t columns,
+                             ElementType last) {
+  if (columns > axes.size() + 1) {
+    throw ShapeError(message(call.operation(), " takes ", axes.size(),
+                             " arrays of samples and at most one of weights, not ", columns));
+  }
+  const SumType sum{sum_type_for(columns > axes.size() ? last : ElementType::i64), false};
   auto state =
       std::make_shared<State>("histogram", std::move(axes), HistogramOptions{}, sum, dynamic_rank);
   call.keep(state);  // It is the source of the tables' upload.
-  AnyHistogram histogram(call.instance(), state, [&](ElementType type, std::int64_t count) {
-    return call.scratch(type, {count});
-  });
-  fill_columns(call.instance(), *state, columns);
+  return {call.instance(), state,
+          [&](ElementType type, std::int64_t count) { return call.scratch(type, {count}); }};
+}
+
+/// `arrays` are the samples of each axis, and then any weights.
+AnyHistogram make_histogram(Call& call, const std::vector<Array>& arrays,
+                            const std::vector<RawColumn>& columns, std::vector<Axis> axes) {
+  AnyHistogram histogram =
+      empty_histogram(call, std::move(axes), arrays.size(), arrays.back().type());
+  fill_columns(call.instance(), histogram.impl_state(), columns);
   return histogram;
 }
 
@@ -104,13 +118,32 @@ void output_sums(Call& call, const AnyHistogram& histogram, std::optional<Elemen
   export_plane(call.instance(), histogram.impl_state(), 0, target, adds);
 }
 
-void run_histogram(Call& call, const std::vector<Array>& arrays, std::size_t rank) {
+void run_histogram(Call& call, std::vector<Array> arrays, std::size_t rank) {
+  const Binning& binning = binning_of(call);
+  std::vector<Bins> bins = binning.bins;
+  for (; binning.bins.empty() && bins.size() < rank && arrays.size() > rank; arrays.pop_back()) {
+    bins.emplace(bins.begin(), axis_from_edges(arrays.back()));
+  }
+  bins = for_each_axis(call, std::move(bins), rank);
   const std::vector<RawColumn> columns = columns_of(call, arrays);
   const AnyHistogram histogram = make_histogram(
-      call, arrays, columns,
-      choose_axes(call.instance(), columns, bins_of(call, rank), arrays.size() - rank));
-  const auto* binning = call.attribute<Binning>();
-  output_sums(call, histogram, binning != nullptr ? binning->result : std::nullopt);
+      call, arrays, columns, choose_axes(call.instance(), columns, bins, arrays.size() - rank));
+  output_sums(call, histogram, binning.result);
+  call.add_output(histogram);
+}
+
+void run_program_histogram(Call& call) {
+  const auto* job = call.attribute<BinnedProgram>();
+  const auto inputs = inputs_for(call, job != nullptr ? &job->program : nullptr);
+  const std::span<const ElementType> types = job->program.output_types();
+  if (job->program.reduction() || types.size() < job->axes) {
+    throw ValueError(message("a histogram of ", job->axes, " axes needs as many outputs"));
+  }
+  const std::vector<Bins> bins = for_each_axis(call, job->binning.bins, job->axes);
+  const AnyHistogram histogram = empty_histogram(
+      call, choose_axes(call, job->program, inputs.span(), bins), types.size(), types.back());
+  fill_from(call, job->program, inputs.span(), histogram.impl_state());
+  output_sums(call, histogram, job->binning.result);
   call.add_output(histogram);
 }
 
@@ -131,7 +164,8 @@ void run_histogramdd(Call& call) {
 
 void run_bin_edges(Call& call) {
   const RawColumn samples = columns_of(call, inputs_of(call))[0];
-  const Axis axis = choose_axis(call.instance(), samples, bins_of(call, 1)[0]);
+  const Axis axis =
+      choose_axis(call.instance(), samples, for_each_axis(call, binning_of(call).bins, 1)[0]);
   const auto give = [&]<class T>(const std::vector<T>& edges) {
     const Array output = call.output(element_type_of<T>, Shape{std::ssize(edges)});
     const Array near = Array::from_values(call.instance(), edges);
@@ -175,11 +209,32 @@ void run_digitize(Call& call) {
   if (indices.data() != output.data()) store(call, output, indices);
 }
 
-void run_fill(Call& call) {
-  if (call.given_outputs().empty()) throw ValueError("fill needs an AnyHistogram as its output");
-  const AnyHistogram histogram(call.given_outputs()[0]);
-  fill_columns(call.instance(), histogram.impl_state(), columns_of(call, inputs_of(call)));
+/// The histogram that a call is given, which becomes its output.
+State& kept_histogram(Call& call) {
+  if (call.given_outputs().empty()) {
+    throw ValueError(message(call.operation(), " needs an AnyHistogram as its output"));
+  }
+  State& state = AnyHistogram(call.given_outputs()[0]).impl_state();
   call.add_output(call.given_outputs()[0]);
+  return state;
+}
+
+void run_fill(Call& call) {
+  State& state = kept_histogram(call);
+  fill_columns(call.instance(), state, columns_of(call, inputs_of(call)));
+}
+
+void run_program_fill(Call& call) {
+  const auto* program = call.attribute<Program>();
+  const auto inputs = inputs_for(call, program);
+  if (program->reduction()) throw ValueError("a program that fills cannot end in a reduction");
+  State& state = kept_histogram(call);
+  for (const Array* input : inputs.span()) {
+    if (!may_overlap(*input, call.given_outputs()[0].parts()[0])) continue;
+    throw OverlapError(message("the ", to_string(*input), " lies in the sums of \"", state.label,
+                               "\", which the fill changes; copy it first"));
+  }
+  fill_from(call, *program, inputs.span(), state);
 }
 
 /// Adds a kernel as it is, and with weights after its inputs.
@@ -195,13 +250,15 @@ void add_histograms(Table& table) {
   const TypeSet any = types::any;
   const TypeSet real = any - types::complex;
   const std::type_info* binning = &typeid(Binning);
-  add_weighted(table, "histogram", {.inputs = {any}, .attribute = binning, .run = [](Call& call) {
-                                      run_histogram(call, inputs_of(call), 1);
-                                    }});
-  add_weighted(table, "histogram2d",
-               {.inputs = {any, any}, .attribute = binning, .run = [](Call& call) {
-                  run_histogram(call, inputs_of(call), 2);
-                }});
+  for (const std::size_t rank : {1, 2}) {
+    // The samples, any weights, and any edges.
+    for (std::size_t inputs = rank; inputs <= 2 * rank + 1; ++inputs) {
+      add_everywhere(table, rank == 1 ? "histogram" : "histogram2d",
+                     {.inputs = std::vector(inputs, any),
+                      .attribute = binning,
+                      .run = [rank](Call& call) { run_histogram(call, inputs_of(call), rank); }});
+    }
+  }
   add_weighted(table, "histogramdd",
                {.inputs = {any}, .attribute = binning, .run = run_histogramdd});
   add_weighted(table, "bincount",
@@ -213,6 +270,14 @@ void add_histograms(Table& table) {
   add_everywhere(table, "digitize",
                  {.inputs = {real, real}, .attribute = &typeid(Side), .run = run_digitize});
   add_everywhere(table, "fill", {.inputs = {any, any}, .variadic = true, .run = run_fill});
+  add_everywhere(
+      table, "evaluate_fill",
+      {.inputs = {any}, .variadic = true, .attribute = &typeid(Program), .run = run_program_fill});
+  add_everywhere(table, "evaluate_histogram",
+                 {.inputs = {any},
+                  .variadic = true,
+                  .attribute = &typeid(BinnedProgram),
+                  .run = run_program_histogram});
 }
 
 }  // namespace facet::detail

@@ -8,10 +8,13 @@
 #include "code.hpp"
 
 // Running a `Code`: in blocks that stay in cache on the host, and in tiles that stay in registers
-// on a GPU. A new ending takes the last steps' results from `BlockMachine` and `TileMachine`.
+// on a GPU.
 namespace facet::detail {
 
+struct FillJob;
 struct Fold;
+struct State;
+struct Subtotal;
 
 /// Applies a routine to `count` elements. The result may be an operand of its own size.
 using BlockRoutine = void (*)(void* result, const void* a, const void* b, const void* c, int count);
@@ -23,9 +26,14 @@ BlockFold block_fold(int fold_case);
 
 /// Each stores the code's outputs, and ends in `fold` unless that is null.
 void run_on_host(const Instance& instance, const Code& code, const Fold* fold);
-void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Bits128* partials);
+void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Subtotal* partials);
 
 /// The partial results that a fold on a GPU needs room for.
 std::int64_t partial_count(const Instance& instance, const Code& code);
+
+/// Fills a histogram straight from a GPU's tiles, if there is a kernel for that: up to 3 axes and 4
+/// weights, all f32 or f64. The job's columns are the code's results, in order.
+[[nodiscard]] bool fill_from_tiles(const Instance& instance, const State& state, const Code& code,
+                                   const FillJob& job);
 
 }  // namespace facet::detail

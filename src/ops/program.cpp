@@ -3,6 +3,7 @@
 #include <facet/ops/program.hpp>
 
 #include <algorithm>
+#include <limits>
 
 #include "routines.hpp"
 
@@ -73,12 +74,28 @@ void resolve_types(Opcode opcode, std::span<const Program::Argument> arguments,
 }
 
 template <class T, int Capacity>
-int append(detail::ShortList<T, Capacity>& list, const T& entry, const char* what, int others = 0) {
-  if (list.size + others >= Capacity) {
+int append(detail::ShortList<T, Capacity>& list, const T& entry, const char* what) {
+  if (list.size == Capacity) {
     throw LimitError(message("a program has at most ", Capacity, " ", what, "; split it in two"));
   }
   list.entries[list.size] = entry;
   return list.size++;
+}
+
+/// What a reduction takes in place of an element that is filtered out.
+Literal neutral_for(Reduction reduction, ElementType type) {
+  if (reduction == Reduction::sum || reduction == Reduction::mean) return 0;
+  const bool least = reduction == Reduction::min;
+  const double beyond = (least ? 1 : -1) * std::numeric_limits<double>::infinity();
+  return visit(type, [&]<class T>(std::type_identity<T>) -> Literal {
+    if constexpr (std::integral<T>) {
+      return least ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+    } else if constexpr (detail::is_complex<T>) {
+      return Kokkos::complex<double>(beyond, beyond);
+    } else {
+      return beyond;
+    }
+  });
 }
 
 /// The same bits as another type.
@@ -104,8 +121,15 @@ void Program::check(const Term& term) const {
   }
 }
 
+void Program::check_room() const {
+  if (inputs_.size + outputs_.size + (condition_ ? 1 : 0) < limits::program_arrays) return;
+  throw LimitError(message("a program has at most ", limits::program_arrays,
+                           " inputs and outputs; split it in two"));
+}
+
 Term Program::input(ElementType type) {
-  return noted(Source::input, append(inputs_, type, "inputs and outputs", outputs_.size), type);
+  check_room();
+  return noted(Source::input, append(inputs_, type, "inputs"), type);
 }
 
 Term Program::constant(const Literal& value, ElementType type) {
@@ -236,8 +260,30 @@ Term Program::apply(Opcode opcode, std::span<const Argument> arguments) {
 
 void Program::add_result(Term term, ElementType type) {
   check(term);
-  append(outputs_, type, "inputs and outputs", inputs_.size);
-  results_.entries[results_.size++] = term;
+  check_room();
+  append(outputs_, type, "outputs");
+  append(results_, term, "outputs");
+}
+
+void Program::filter(Term condition) {
+  check(condition);
+  if (condition.type != ElementType::boolean) {
+    throw TypeError(
+        message("a filter is of type bool, such as x > 0, and not of type ", name(condition.type)));
+  }
+  if (condition_ || outputs_.size > 0) {
+    throw ValueError("a program has one filter, which comes before its outputs");
+  }
+  check_room();
+  condition_ = condition;
+}
+
+Program Program::impl_without_ending() const {
+  Program open = *this;
+  open.outputs_.size = open.results_.size = 0;
+  open.condition_.reset();
+  open.reduction_.reset();
+  return open;
 }
 
 void Program::output(Term term) {
@@ -254,7 +300,12 @@ void Program::reduce(Reduction reduction, Term term) {
     result = detail::unsigned_types.has(result) ? u64 : i64;
   }
   const ElementType folded = result == f64 ? f64 : term.type == f16 ? f32 : term.type;
-  add_result(cast(term, folded == boolean ? u8 : folded), result);
+  term = cast(term, folded == boolean ? u8 : folded);
+  if (condition_) {
+    term = compute(Opcode::where,
+                   {*condition_, term, constant(neutral_for(reduction, term.type), term.type)});
+  }
+  add_result(term, result);
   reduction_ = reduction;
 }
 

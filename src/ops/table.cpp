@@ -46,6 +46,7 @@ Table Table::builtin() {
 }
 
 void detail::add_everywhere(Table& table, std::string_view operation, Kernel kernel) {
+  kernel.builtin = true;
   for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu}) {
     kernel.kind = kind;
     table.add(operation, kernel);

@@ -39,46 +39,49 @@ struct Evaluate {
 
   Tiling tiling;
   std::int64_t threads;
-  Bits128* partials;  ///< One for each thread; null with no fold.
-  Bits128 start;
+  Subtotal* partials;  ///< One for each thread; null with no fold.
+  Subtotal start;
   int fold_case;
   std::uint32_t prefetched;  ///< A bit for each input that is asked for one tile ahead.
   AnyCode code;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     typename Machine::Slots slots;
-    Bits128 partial = start;
+    Subtotal partial = start;
     for (std::int64_t tile = thread; tile < tiling.tiles; tile += threads) {
       if (prefetched != 0) Machine(code, tiling, tile + threads).prefetch(prefetched);
       const Machine machine(code, tiling, tile);
       const auto result = machine.run(slots);
       if (partials == nullptr) continue;
-      dispatch<0, fold_cases>(fold_case,
-                              FoldTile<Word, Machine>{machine.elements(), result, partial});
+      const std::uint32_t elements = machine.elements(slots);
+      partial.kept += Kokkos::Experimental::popcount_builtin(elements);
+      dispatch<0, fold_cases>(fold_case, FoldTile<Word, Machine>{elements, result, partial.value});
     }
     if (partials != nullptr) partials[thread] = partial;
   }
 };
 
 struct JoinPartials {
-  using value_type = Bits128;  // NOLINT(readability-identifier-naming): as Kokkos spells it
+  using value_type = Subtotal;  // NOLINT(readability-identifier-naming): as Kokkos spells it
 
   Fold fold;
-  const Bits128* partials;
+  const Subtotal* partials;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Bits128& total) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Subtotal& total) const {
     fold.join(total, partials[i]);
   }
-  KOKKOS_FUNCTION void init(Bits128& total) const { total = fold.start; }
-  KOKKOS_FUNCTION void join(Bits128& total, const Bits128& other) const { fold.join(total, other); }
-  KOKKOS_FUNCTION void final(Bits128& total) const { fold.finish(total); }
+  KOKKOS_FUNCTION void init(Subtotal& total) const { total = fold.start; }
+  KOKKOS_FUNCTION void join(Subtotal& total, const Subtotal& other) const {
+    fold.join(total, other);
+  }
+  KOKKOS_FUNCTION void final(Subtotal& total) const { fold.finish(total); }
 };
 
 /// Half of a multiprocessor's threads, each with 64 registers.
 using Bounds = Kokkos::LaunchBounds<256, 4>;
 
 template <class Word, class AnyCode, class Exec>
-void launch(const Exec& exec, const Code& code, const Fold* fold, Bits128* partials) {
+void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* partials) {
   static const std::string label = "facet::evaluate";
   const Tiling tiling(code);
   // A thread takes a few tiles, which share the cost of its start; with a fold, as many as it can.
@@ -92,7 +95,7 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Bits128* parti
       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
   Kokkos::parallel_for(
       label, policy,
-      Evaluate<Word, AnyCode>{tiling, threads, partials, fold != nullptr ? fold->start : Bits128{},
+      Evaluate<Word, AnyCode>{tiling, threads, partials, fold != nullptr ? fold->start : Subtotal{},
                               fold != nullptr ? fold->elements : 0, prefetched, AnyCode(code)});
   // With no place for its result but the one that `final` knows, a reduction does not fence.
   if (fold != nullptr) {
@@ -102,7 +105,7 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Bits128* parti
 }
 
 template <class Exec>
-void launch_for_width(const Exec& exec, const Code& code, const Fold* fold, Bits128* partials) {
+void launch_for_width(const Exec& exec, const Code& code, const Fold* fold, Subtotal* partials) {
   const auto with_word = [&]<class Word>(Word /*word*/) {
     if (ShortCode::fits(code)) return launch<Word, ShortCode>(exec, code, fold, partials);
     launch<Word, Code>(exec, code, fold, partials);
@@ -136,7 +139,7 @@ std::int64_t partial_count(const Instance& instance, const Code& code) {
   return std::clamp<std::int64_t>(Tiling(code).tiles, 1, concurrency(instance) / 2);
 }
 
-void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Bits128* partials) {
+void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Subtotal* partials) {
   by_kind(instance, [&](const auto& exec) { launch_for_width(exec, code, fold, partials); }, [] {});
 }
 

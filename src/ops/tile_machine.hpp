@@ -45,7 +45,7 @@ class TileMachine {
   static constexpr int pack_size = 16 / sizeof(Word);
   static constexpr int size = Tiling::packs * pack_size;
 
-  struct Tile {
+  struct alignas(16) Tile {
     Word words[size];
   };
 
@@ -58,13 +58,17 @@ class TileMachine {
         first_pack_(tile * Tiling::packs -
                     (tile & (Tiling::neighbours - 1)) * (Tiling::packs - 1)) {}
 
-  /// A bit for each element of the tile that lies within the arrays.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements() const {
-    if (is_full()) return (1U << size) - 1;
+  static constexpr std::uint32_t all_elements = (1U << size) - 1;
+
+  /// After `run`: a bit for each element that lies within the arrays, and passes any filter.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements(const Slots& slots) const {
+    const std::uint32_t passed =
+        code_.condition < 0 ? all_elements : truths(slots[code_.steps[code_.condition].slot]);
+    if (is_full()) return passed;
     std::uint32_t bits = 0;
     FACET_UNROLL
     for (int p = 0; p < Tiling::packs; ++p) bits |= ((1U << locate(p).count) - 1) << p * pack_size;
-    return bits;
+    return bits & passed;
   }
 
   /// Asks for the tile's part of some packed arrays, which takes no registers.
@@ -91,10 +95,7 @@ class TileMachine {
       std::uint32_t conditions = 0;
       if (arity == 3) {
         fetch(b, *operands++, i, a, slots);
-        FACET_UNROLL
-        for (int k = 0; k < size; ++k) {
-          conditions |= from_word<std::uint8_t>(b.words[k]) != 0 ? 1U << k : 0;
-        }
+        conditions = truths(b);
       }
       // The first comes last, since it replaces the latest result.
       if (arity > 1) fetch(b, operands[1], i, a, slots);
@@ -137,6 +138,14 @@ class TileMachine {
       }
     }
   };
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t truths(const Tile tile) {
+    std::uint32_t bits = 0;
+    FACET_UNROLL
+    for (int k = 0; k < size; ++k)
+      bits |= from_word<std::uint8_t>(tile.words[k]) != 0 ? 1U << k : 0;
+    return bits;
+  }
 
   struct Place {
     std::int64_t row, column;

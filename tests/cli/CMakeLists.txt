@@ -1,3 +1,4 @@
-foreach(topic IN ITEMS against_numpy options drawing)
-  facet_add_python_test(program_${topic} test_${topic}.py FACET=$<TARGET_FILE:facet_cli>)
+foreach(topic IN ITEMS against_numpy options drawing expressions)
+  facet_add_python_test(program_${topic} test_${topic}.py FACET=$<TARGET_FILE:facet_cli>
+                        FACET_SPARSE=$<BOOL:${FACET_ENABLE_SPARSE}>)
 endforeach()

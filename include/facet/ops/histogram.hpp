@@ -4,6 +4,7 @@
 #include <facet/histogram/bins.hpp>
 #include <facet/histogram/histogram.hpp>
 #include <facet/histogram/indices.hpp>
+#include <facet/ops/program.hpp>
 #include <facet/ops/value.hpp>
 
 #include <cstdint>
@@ -18,11 +19,19 @@ namespace facet {
 
 /// The attribute of "histogram", "histogram2d", "histogramdd" and "histogram_bin_edges".
 struct Binning {
-  /// For each axis, or one for all.
+  /// For each axis, or one for all. With none, the last inputs are the edges of each axis.
   std::vector<Bins> bins{Bins(10)};
 
   /// The type of the result, if it is not that of the sums.
   std::optional<ElementType> result{};
+};
+
+/// The attribute of "evaluate_histogram".
+struct BinnedProgram {
+  /// Its outputs are the samples of each axis, and then any weights.
+  Program program;
+  std::size_t axes = 1;
+  Binning binning{};
 };
 
 /// The attribute of "bincount".

@@ -77,6 +77,11 @@ class Program {
   /// As NumPy's `astype`. A float beyond an integer type gives its nearest value, and NaN gives 0.
   Term cast(Term term, ElementType type);
 
+  /// Only the elements for which `condition` holds reach the outputs, which are then vectors in
+  /// row-major order, or the reduction. It counts as an output, and comes before them. Throws
+  /// `TypeError` unless it is a bool, and `ValueError` if it comes late or twice.
+  void filter(Term condition);
+
   /// Stores the term in the next output. Throws `ValueError` if the program ends in a reduction.
   void output(Term term);
 
@@ -94,6 +99,11 @@ class Program {
   }
   [[nodiscard]] std::span<const Term> impl_results() const { return results_.span(); }
 
+  [[nodiscard]] const std::optional<Term>& impl_condition() const { return condition_; }
+
+  /// The same terms, with no filter, outputs or reduction.
+  [[nodiscard]] Program impl_without_ending() const;
+
   /// The bytes of the widest value.
   [[nodiscard]] int impl_width() const { return width_; }
 
@@ -105,6 +115,7 @@ class Program {
   Term converted(const Argument& argument, ElementType type);
   Term noted(detail::Source source, int index, ElementType type);
   void check(const Term& term) const;
+  void check_room() const;
   void add_result(Term term, ElementType type);
 
   detail::ShortList<ElementType, limits::program_arrays> inputs_;
@@ -112,6 +123,7 @@ class Program {
   detail::ShortList<Term, limits::program_arrays> results_;
   detail::ShortList<detail::Constant, limits::program_constants> constants_;
   detail::ShortList<detail::Instruction, limits::program_steps> steps_;
+  std::optional<Term> condition_;
   std::optional<Reduction> reduction_;
   int width_ = 1;
 };

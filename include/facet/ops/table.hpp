@@ -37,6 +37,9 @@ struct Kernel {
   /// Queues the work on the call's instance. Several threads may call it at once.
   std::function<void(Call&)> run{};
 
+  /// It is Facet's own. A graph fuses only those operations that have no other kernel.
+  bool builtin = false;
+
   [[nodiscard]] bool takes(std::span<const ElementType> types) const;
 };
 

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <facet/graph/error.hpp>
+#include <facet/graph/executor.hpp>
+#include <facet/graph/graph.hpp>
+#include <facet/ops.hpp>

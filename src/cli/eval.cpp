@@ -1,0 +1,102 @@
+#include <facet/core/message.hpp>
+#include <facet/graph.hpp>
+#include <facet/io.hpp>
+#ifdef FACET_HAS_SPARSE
+#include <facet/io/matrix_market.hpp>
+#include <facet/ops/sparse.hpp>
+#endif
+
+#include <deque>
+#include <iostream>
+#include <vector>
+
+#include "commands.hpp"
+#include "job.hpp"
+
+namespace facet::cli {
+namespace {
+
+using detail::message;
+
+#ifdef FACET_HAS_SPARSE
+Value read_matrix(const Instance& instance, const std::string& path) {
+  return value_of(io::read_matrix_market(instance, path));
+}
+
+void write_matrix(const std::string& path, const Value& value) {
+  const sparse::Matrix matrix = matrix_of(value);
+  io::write_matrix_market(matrix.location().instance, path, matrix);
+}
+#else
+[[noreturn]] void refuse_matrix(const std::string& path) {
+  throw ValueError(
+      message(path, ": Matrix Market needs a Facet that was built with Facet::sparse"));
+}
+
+Value read_matrix(const Instance& /*instance*/, const std::string& path) { refuse_matrix(path); }
+void write_matrix(const std::string& path, const Value& /*value*/) { refuse_matrix(path); }
+#endif
+
+void write_array(const std::string& path, Array array) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  const bool is_packed = array.is_contiguous() || array.is_contiguous(Order::column_major);
+  if (!is_packed || !reaches(host, array.location())) array = array.copy_to(host);
+  array.wait();
+  io::write_npy(path, array.type(), array.shape(), array.data(),
+                array.is_contiguous() ? io::Order::c : io::Order::fortran);
+}
+
+void print_array(const Array& array) {
+  visit(array.type(), [&]<class T>(std::type_identity<T>) {
+    for (const T value : array.to_vector<T>()) {
+      if constexpr (detail::is_complex<T>) {
+        std::cout << message(value.real(), std::signbit(value.imag()) ? "" : "+", value.imag(),
+                             "j\n");
+      } else if constexpr (std::integral<T>) {
+        std::cout << message(+value, "\n");
+      } else {
+        std::cout << message(static_cast<double>(value), "\n");
+      }
+    }
+  });
+}
+
+void report(const Value& result, const std::optional<std::string>& output) {
+  if (output && has_extension(*output, ".mtx")) return write_matrix(*output, result);
+  if (result.if_array() == nullptr) {
+    throw TypeError(
+        "the result is a sparse matrix; write it to a .mtx file, or ask for dense(...)");
+  }
+  output ? write_array(*output, result.array()) : print_array(result.array());
+}
+
+}  // namespace
+
+void run_eval(const EvalArguments& arguments) {
+  Graph graph;
+  std::vector<std::string> paths;
+  for (const std::string& text : arguments.bindings) {
+    const std::optional<Binding> binding = binding_in(text);
+    if (!binding)
+      throw ValueError(message("an input is NAME=FILE, such as x=x.npy, not '", text, "'"));
+    graph.input(binding->name);
+    paths.push_back(binding->path);
+  }
+  graph.output("result", graph.parse(arguments.expression));
+
+  std::deque<io::NpyFile> files;
+  Runtime runtime(arguments.device);
+  const std::string& device = runtime.device().name;
+  Executor executor(runtime.context(), graph, {.device = device});
+  std::vector<Value> inputs;
+  inputs.reserve(paths.size());
+  for (const std::string& path : paths) {
+    inputs.push_back(has_extension(path, ".mtx")
+                         ? read_matrix(runtime.context().instance(device), path)
+                         : whole_array(files.emplace_back(path)));
+  }
+  report(executor.run(inputs)["result"], arguments.output);
+  if (arguments.explain) std::cerr << executor.plans()[0].text;
+}
+
+}  // namespace facet::cli

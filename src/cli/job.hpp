@@ -1,0 +1,45 @@
+#pragma once
+
+#include <facet/graph.hpp>
+#include <facet/io/npy.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "commands.hpp"
+
+// What the commands that compute have in common.
+
+namespace facet::cli {
+
+/// Runs Kokkos on the device that placement gives.
+class Runtime {
+ public:
+  explicit Runtime(const DeviceChoice& choice);
+
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] const Device& device() const { return device_; }
+
+ private:
+  Table table_ = Table::builtin();
+  Device device_;
+  Kokkos::ScopeGuard kokkos_;
+  Context context_;
+};
+
+struct Binding {
+  std::string name, path;
+};
+
+/// Nothing, unless the text is NAME=FILE.
+std::optional<Binding> binding_in(const std::string& text);
+
+/// In any case.
+bool has_extension(std::string_view path, std::string_view extension);
+
+/// All of a file, with its shape, until its next read.
+Array whole_array(io::NpyFile& file);
+
+}  // namespace facet::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <facet/ops/context.hpp>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "stages.hpp"
+
+namespace facet::detail {
+
+/// One call of a plan.
+struct PlannedCall {
+  std::string operation;
+  std::vector<Node> arguments;
+  CallOptions options;
+  Node result;
+
+  std::vector<Node> fused{};  ///< The operations on elements that it includes.
+  std::vector<int> spent{};   ///< Parts of its stage that no later call needs.
+};
+
+/// The calls of a stage, given the types of the stored nodes that it reads: one, unless a pass is
+/// too long for one program. Throws `TypeError`, `ValueError` and `LimitError`.
+std::vector<PlannedCall> calls_for(const GraphData& graph, const Schedule& schedule,
+                                   const Stage& stage,
+                                   const std::function<ElementType(Node)>& type_of);
+
+}  // namespace facet::detail

@@ -1,0 +1,121 @@
+#include "nodes.hpp"
+
+#include <facet/core/message.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace facet::detail {
+namespace {
+
+bool continues_a_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+
+/// Empty for an operation that might give another result when it is repeated.
+std::string sharing_key(const NodeData& node) {
+  const bool is_pure =
+      node.is_elementwise() || node.is_filter() || (reduction_named(node.name) && node.is_plain());
+  if (!is_pure) return {};
+  std::string key = message(node.name, " ", node.cast ? name(*node.cast) : "");
+  for (const Node operand : node.operands) key += message(operand.index, ".", operand.output, " ");
+  return message(key, "on ", node.options.device);
+}
+
+}  // namespace
+
+std::string Origin::marked(std::string_view problem) const {
+  if (!text) return std::string(problem);
+  constexpr std::size_t reach = 60;
+  std::size_t begin = position - std::min(position, reach);
+  std::size_t end = std::min(position + reach, text->size());
+  while (begin < position && continues_a_letter((*text)[begin])) ++begin;
+  while (end < text->size() && continues_a_letter((*text)[end])) ++end;
+  std::string before = message(begin > 0 ? "..." : "", text->substr(begin, position - begin));
+  const auto column = before.size() - std::ranges::count_if(before, continues_a_letter);
+  std::string line =
+      message(before, text->substr(position, end - position), end < text->size() ? "..." : "");
+  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+  return message(problem, "\n  ", line, "\n  ", std::string(column, ' '), "^");
+}
+
+std::optional<Opcode> opcode_named(std::string_view operation) {
+  for (int position = 0; position < opcode_count; ++position) {
+    if (const auto opcode = static_cast<Opcode>(position); name(opcode) == operation) return opcode;
+  }
+  return std::nullopt;
+}
+
+std::optional<Reduction> reduction_named(std::string_view operation) {
+  using enum Reduction;
+  for (const Reduction reduction : {sum, min, max, mean}) {
+    if (name(reduction) == operation) return reduction;
+  }
+  return std::nullopt;
+}
+
+Node GraphData::add(NodeData node, const std::string& key) {
+  if (const auto found = shared.find(key); found != shared.end()) return found->second;
+  const Node added{static_cast<int>(nodes.size())};
+  nodes.push_back(std::move(node));
+  if (!key.empty()) shared.emplace(key, added);
+  return added;
+}
+
+Node GraphData::constant(const Scalar& value) {
+  return add({.kind = NodeKind::constant, .constant = value}, to_string(value));
+}
+
+Node GraphData::list(std::vector<Scalar> numbers) {
+  return add({.kind = NodeKind::list, .list = std::move(numbers)});
+}
+
+std::optional<Node> GraphData::unfilter(std::vector<Node>& operands,
+                                        const std::string& device) const {
+  std::optional<Node> condition;
+  for (const Node operand : operands) {
+    const NodeData& node = (*this)[operand];
+    if (node.kind == NodeKind::constant) continue;
+    const bool goes_along = node.options.device.empty() || node.options.device == device;
+    if (!node.is_filter() || operand.output != 0 || !goes_along) return std::nullopt;
+    if (condition && node.operands[1] != *condition) return std::nullopt;
+    condition = node.operands[1];
+  }
+  for (Node& operand : operands) {
+    if ((*this)[operand].is_filter()) operand = (*this)[operand].operands[0];
+  }
+  return condition;
+}
+
+Node GraphData::apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
+                      const Origin& origin) {
+  NodeData node{.kind = NodeKind::call,
+                .name = std::string(operation),
+                .operands = std::move(operands),
+                .options = std::move(options),
+                .origin = origin};
+  const auto opcode = opcode_named(operation);
+  if (opcode && node.is_plain() && std::ssize(node.operands) == arity(*opcode))
+    node.opcode = opcode;
+  const auto* type = std::any_cast<ElementType>(&node.options.attribute);
+  if (operation == "cast" && type != nullptr && node.options.outputs.empty() &&
+      node.operands.size() == 1) {
+    node.cast = *type;
+  }
+  if (node.is_elementwise()) {
+    std::vector<Scalar> constants;
+    for (const Node operand : node.operands) {
+      if (const Scalar* constant = if_constant(operand)) constants.push_back(*constant);
+    }
+    if (constants.size() == node.operands.size()) {
+      return constant(node.cast ? fold_cast(constants[0], *node.cast) : fold(*opcode, constants));
+    }
+    // f(x[m]) is f(x)[m], since no operation traps. So a filter moves on to the end of its chain.
+    if (const auto condition = unfilter(node.operands, node.options.device)) {
+      const Node whole = apply(operation, node.operands, node.options, origin);
+      return apply("filter", {whole, *condition}, {node.options.device}, origin);
+    }
+  }
+  const std::string key = sharing_key(node);
+  return add(std::move(node), key);
+}
+
+}  // namespace facet::detail

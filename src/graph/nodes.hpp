@@ -1,0 +1,98 @@
+#pragma once
+
+#include <facet/graph/graph.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scalar.hpp"
+
+namespace facet::detail {
+
+/// A place in an expression. A node that was not parsed has no text.
+struct Origin {
+  std::shared_ptr<const std::string> text;
+  std::size_t position = 0;
+
+  /// `problem`, and then the text with a mark under the place.
+  [[nodiscard]] std::string marked(std::string_view problem) const;
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw ExpressionError(marked(problem), position);
+  }
+};
+
+enum class NodeKind : std::uint8_t { input, constant, list, call };
+
+struct NodeData {
+  NodeKind kind;
+  std::string name{};  ///< of the input or the operation
+  int input = -1;      ///< its number among the inputs
+  Scalar constant{};
+  std::vector<Scalar> list{};  ///< of real numbers, such as edges
+  std::vector<Node> operands{};
+  NodeOptions options{};
+  Origin origin{};
+
+  /// One is set for a call that a program can make.
+  std::optional<Opcode> opcode{};
+  std::optional<ElementType> cast{};
+
+  [[nodiscard]] bool is_elementwise() const { return opcode || cast; }
+  [[nodiscard]] bool is_filter() const {
+    return kind == NodeKind::call && name == "filter" && operands.size() == 2 && is_plain();
+  }
+  [[nodiscard]] bool is_plain() const {
+    return options.outputs.empty() && !options.attribute.has_value();
+  }
+};
+
+struct Declaration {
+  std::string name;
+  std::optional<ElementType> type;
+  std::optional<Shape> shape;
+};
+
+/// A node comes after its operands.
+struct GraphData {
+  [[nodiscard]] const NodeData& operator[](Node node) const {
+    return nodes[static_cast<std::size_t>(node.index)];
+  }
+
+  Node constant(const Scalar& value);
+  Node list(std::vector<Scalar> numbers);
+  Node apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
+             const Origin& origin);
+
+  /// Null unless the node is a constant.
+  [[nodiscard]] const Scalar* if_constant(Node node) const {
+    return (*this)[node].kind == NodeKind::constant ? &(*this)[node].constant : nullptr;
+  }
+
+  /// If all of `operands` but the constants are filtered by one condition: replaces each by what
+  /// it filters, and returns that.
+  std::optional<Node> unfilter(std::vector<Node>& operands, const std::string& device) const;
+
+  /// Adds a node, or finds the one that was added with the same key. An empty key is never found.
+  Node add(NodeData node, const std::string& key = {});
+
+  std::vector<NodeData> nodes;
+  std::vector<Declaration> inputs;
+  std::vector<std::string> output_names;
+  std::vector<Node> outputs;
+  std::map<std::string, Node, std::less<>> names;
+  std::map<std::string, Node> shared;
+};
+
+std::optional<Opcode> opcode_named(std::string_view operation);
+std::optional<Reduction> reduction_named(std::string_view operation);
+
+Node parse_expression(GraphData& graph, std::string_view text, const std::string& device);
+
+}  // namespace facet::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <facet/graph/executor.hpp>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fusion.hpp"
+#include "stages.hpp"
+
+namespace facet::detail {
+
+/// The calls that run a graph on inputs of certain types, ranks and devices. What a user's kernel
+/// gives is known only once it has run, so each stage is typed when a run first reaches it.
+class Plan {
+ public:
+  /// The graph and the options must outlive it.
+  Plan(const GraphData& graph, const ExecutorOptions& options, std::shared_ptr<const Table> table);
+
+  /// Any number of threads may call it at once.
+  RunResult run(Context& context, std::span<const Value> inputs);
+
+  [[nodiscard]] const Table* table() const { return table_.get(); }
+
+  /// A line for each call, and one for each operation in it.
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  struct Typed {
+    std::atomic<bool> ready = false;
+    std::vector<PlannedCall> calls;
+    std::atomic<const Device*> device = nullptr;  ///< of its last call
+  };
+
+  /// The outputs of each stored node, for one run.
+  using Results = std::vector<std::vector<Value>>;
+
+  [[nodiscard]] Value value_of(Node node, std::span<const Value> inputs,
+                               const Results& results) const;
+  void type_stage(std::size_t index, std::span<const Value> inputs, const Results& results);
+  [[nodiscard]] std::string name_of(Node node) const;
+
+  const GraphData& graph_;
+  const ExecutorOptions& options_;
+  std::shared_ptr<const Table> table_;
+  std::shared_ptr<const std::vector<std::string>> names_;
+  Schedule schedule_;
+  std::map<int, Array> lists_;
+
+  std::mutex mutex_;  ///< for typing
+  std::vector<Typed> typed_;
+};
+
+}  // namespace facet::detail

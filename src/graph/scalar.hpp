@@ -1,0 +1,49 @@
+#pragma once
+
+#include <facet/ops/opcode.hpp>
+#include <facet/ops/program.hpp>
+#include <facet/ops/types.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// The constants of a graph, and folding them.
+namespace facet::detail {
+
+/// With no type it is like a Python number, which widens no array; with one, like a NumPy scalar.
+struct Scalar {
+  Literal value = 0;
+  std::optional<ElementType> type{};
+
+  [[nodiscard]] ElementType own_type() const { return type.value_or(value.type()); }
+  [[nodiscard]] Program::Argument in(Program& program) const;
+
+  /// Nothing unless it is of that kind.
+  [[nodiscard]] std::optional<std::int64_t> integer() const;
+  [[nodiscard]] std::optional<double> real() const;
+};
+
+/// Whether each is an `integer`.
+bool are_whole(std::span<const Scalar> numbers);
+
+/// `read` of each, which must give a value.
+template <class T>
+std::vector<T> values_of(std::span<const Scalar> numbers,
+                         std::optional<T> (Scalar::*read)() const) {
+  std::vector<T> values;
+  values.reserve(numbers.size());
+  for (const Scalar& number : numbers) values.push_back(*(number.*read)());
+  return values;
+}
+
+/// Scalars with one text are equal.
+std::string to_string(const Scalar& scalar);
+
+/// Python's operators on its own numbers give such a number; all else is as in NumPy.
+Scalar fold(Opcode opcode, std::span<const Scalar> operands);
+Scalar fold_cast(const Scalar& operand, ElementType type);
+
+}  // namespace facet::detail

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <facet/histogram/detail/team_fill.hpp>
+
+#include "tile.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace facet::detail {
+
+/// Takes a team thread's tiles of `Size` samples from columns into the sums. It has room for `Axes`
+/// axes and `Lanes` columns of weights, all of the type `Known`: the less it allows, the lighter it
+/// is in registers and arguments.
+template <Arithmetic A, class Known, int Axes, int Lanes, int Size>
+class TileAdder {
+ public:
+  /// What a thread keeps from one tile to the next.
+  using Holders = Held<A>[Lanes == 1 ? 1 : 2 * Lanes];
+
+  TileAdder(const State& state, const FillColumns<>& columns)
+      : lookups_(state.locator.first<Axes>()) {
+    std::copy_n(columns.keys, Axes, keys_);
+    std::copy_n(columns.lanes, Lanes, lanes_);
+  }
+
+  /// `is_kept(i)` tells which samples count, and need not be asked if `all` do. `place(column)`
+  /// gives the column to read in place of each.
+  template <class Exec, int Run, class IsKept, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void add(TeamThread<A, Exec>& thread, Holders& held,
+                                       const Tile<Size, Run>& tile, bool all, const IsKept& is_kept,
+                                       const Place& place) const {
+    const Sums& sums = thread.accumulator.layout();
+    std::uint32_t cells[Size];
+    locate(thread.tables, tile, cells, place);
+    if (!all) {
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (!is_kept(i)) cells[i] = sums.cells + nan_tally + 1;
+      }
+    }
+    if (A == Arithmetic::count && thread.accumulator.strategy() == Strategy::team_copies) {
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) thread.accumulator.count_in_copy(cells[i]);
+      return;
+    }
+    tally(thread, cells);
+    for (int lane = 0; lane < (Lanes == 1 ? 1 : sums.lanes()); ++lane) {
+      add_lane(thread.accumulator, held[lane], lane, tile, cells, place);
+    }
+  }
+
+  template <class Exec>
+  KOKKOS_FORCEINLINE_FUNCTION static void release(TeamThread<A, Exec>& thread,
+                                                  const Holders& held) {
+    for (int lane = 0; lane < (Lanes == 1 ? 1 : thread.accumulator.layout().lanes()); ++lane) {
+      thread.accumulator.release(held[lane]);
+    }
+  }
+
+ private:
+  template <int Run, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Tables& tables, const Tile<Size, Run>& tile,
+                                          std::uint32_t (&cells)[Size], const Place& place) const {
+    if constexpr (Axes > 1) {
+      std::uint32_t cell_count = 1;
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) cells[i] = 0;
+      for (int axis = 0; axis < lookups_.rank; ++axis) {
+        const Lookup& lookup = lookups_.axis[axis];
+        std::uint32_t indices[Size];
+        locate_tile<Known>(lookup, tables, place(keys_[axis]), tile, indices);
+        FACET_UNROLL
+        for (int i = 0; i < Size; ++i) {
+          cells[i] = append_axis(cells[i], cell_count, indices[i], lookup.extent);
+        }
+        cell_count *= lookup.extent;
+      }
+    } else {
+      locate_tile<Known>(lookups_.axis[0], tables, place(keys_[0]), tile, cells);
+    }
+  }
+
+  template <class Thread>
+  KOKKOS_FORCEINLINE_FUNCTION static void tally(Thread& thread,
+                                                const std::uint32_t (&cells)[Size]) {
+    const std::uint32_t limit = thread.accumulator.layout().cells;
+    std::uint32_t greatest = 0;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, cells[i]);
+    if (greatest < limit) return;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) thread.tally(cells[i] - limit);
+  }
+
+  template <class Exec, int Run, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void add_lane(const Accumulator<A, Exec>& accumulator, Held<A>& kept,
+                                            int lane, const Tile<Size, Run>& tile,
+                                            const std::uint32_t (&cells)[Size],
+                                            const Place& place) const {
+    const Sums& sums = accumulator.layout();
+    const bool squared = Lanes > 1 && lane >= sums.weight_lanes();
+    const RawColumn& given = lanes_[squared ? lane - sums.weight_lanes() : lane];
+    Weight<A> weights[Size];
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) weights[i] = A == Arithmetic::count ? 1 : given.constant;
+    if constexpr (A != Arithmetic::count) {
+      if (Lanes == 1 || given.data != nullptr) {
+        const RawColumn& column = place(given);
+        visit_known<Known>(column, [&](const auto* data) {
+          if constexpr (A != Arithmetic::integer ||
+                        std::integral<std::remove_cvref_t<decltype(*data)>>) {
+            load(data, column.stride, tile, weights,
+                 [](auto weight) { return static_cast<Weight<A>>(promote(weight)); });
+          }
+        });
+      }
+    }
+    Held<A> held = kept;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      if (cells[i] >= sums.cells) continue;
+      accumulator.add(held, lane, cells[i], squared ? square(weights[i]) : weights[i]);
+    }
+    kept = held;
+  }
+
+  Lookups<Axes> lookups_;
+  RawColumn keys_[Axes];
+  RawColumn lanes_[Lanes];
+};
+
+}  // namespace facet::detail

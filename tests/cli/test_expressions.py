@@ -1,0 +1,114 @@
+"""`facet eval`, and expressions in `facet hist`."""
+
+import os
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse
+
+needs_sparse = pytest.mark.skipif(os.environ.get("FACET_SPARSE") == "0", reason="not built")
+
+
+@pytest.fixture
+def data(facet):
+    random = np.random.default_rng(8)
+    arrays = {name: random.normal(size=5000) for name in ("x", "y", "z", "w")}
+    arrays["k"] = random.integers(0, 9, 5000, np.uint8)
+    arrays["grid"] = np.asfortranarray(random.normal(size=(7, 3)).astype(">f4"))
+    arrays["edges"] = np.array([-1, 0, 0.5, 2])
+    facet.save(**arrays)
+    return arrays
+
+
+def evaluate(facet, expression, *inputs):
+    facet.text(["eval", expression, *inputs, "-o", "out.npy"])
+    return np.load(facet.folder / "out.npy")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "sqrt(x*x + y*y)",
+        "-x",
+        "bincount(k)",
+        "digitize(x, edges)",
+        "max(x[y > 0])",
+        "grid * 2 + grid",
+        "grid[grid > 0]",
+        "grid",
+    ],
+)
+def test_eval_matches_numpy(facet, data, expression):
+    result = evaluate(facet, expression, *(f"{name}={name}.npy" for name in data))
+    expected = np.asarray(eval(expression, vars(np) | data))
+    assert result.dtype == expected.dtype.newbyteorder("=")
+    np.testing.assert_array_equal(result, expected, strict=False)
+    assert result.shape == expected.shape
+
+
+def test_eval_prints_values_and_its_plan(facet, data):
+    assert facet.text(["eval", "1 + 2"]) == "3\n"
+    assert facet.text(["eval", "e * 2", "e=edges.npy"]) == "-2\n0\n1\n4\n"
+    plan = facet.run(["eval", "sum(x * x)", "x=x.npy", "--explain"]).stderr.decode()
+    assert plan.count("fused pass on /job:localhost") == 1
+
+
+@needs_sparse
+def test_eval_on_matrices(facet):
+    matrix = scipy.sparse.random(30, 20, 0.2, random_state=1)
+    scipy.io.mmwrite(facet.folder / "a.mtx", matrix)
+    facet.save(v=np.arange(20))
+    product = evaluate(facet, "spmv(A, 2 * v)", "A=a.mtx", "v=v.npy")
+    np.testing.assert_allclose(product, matrix @ (2 * np.arange(20)))
+    np.testing.assert_array_equal(evaluate(facet, "dense(A)", "A=a.mtx"), matrix.toarray())
+    facet.text(["eval", "csr(2 * dense(A))", "A=a.mtx", "-o", "b.mtx"])
+    assert (scipy.io.mmread(facet.folder / "b.mtx") != 2 * matrix).nnz == 0
+    assert "dense(" in facet.error(["eval", "A", "A=a.mtx", "-o", "out.npy"])
+
+
+def test_eval_errors_leave_the_output_alone(facet, data):
+    before = evaluate(facet, "x", "x=x.npy")
+
+    def error(*words):
+        return facet.error(["eval", *words, "-o", "out.npy"])
+
+    assert error("x + q", "x=x.npy").endswith("  x + q\n      ^\n")
+    assert "no operation 'sqr'" in error("sqr(x)", "x=x.npy")
+    assert "NAME=FILE" in error("x", "x.npy")
+    assert "is taken" in error("x", "x=x.npy", "x=y.npy")
+    assert "absent.npy" in error("x", "x=absent.npy")
+    assert "(7, 3)" in error("x + g", "x=x.npy", "g=grid.npy")
+    assert "gpu:99" in error("x", "x=x.npy", "--device", "gpu:99")
+    np.testing.assert_array_equal(np.load(facet.folder / "out.npy"), before)
+
+
+def test_hist_of_expressions(facet, data):
+    x, y, z, w = (data[name] for name in "xyzw")
+    names = "x=x.npy y=y.npy z=z.npy w=w.npy"
+    result = facet.hist(f"sqrt(x*x+y*y) {names} --weights 2*w --where z>0 --bins 12")
+    sums, edges = np.histogram(np.sqrt(x * x + y * y)[z > 0], 12, weights=2 * w[z > 0])
+    np.testing.assert_allclose(result.values, sums)
+    np.testing.assert_array_equal(result.edges(), edges)
+    assert result.tallies == (0, 0)
+
+    result = facet.hist("x.npy y.npy --where x>y --bins sturges --axis 1 --range 0 1 --bins 2")
+    edges = np.histogram_bin_edges(x[x > y], "sturges")
+    expected = np.histogram2d(x[x > y], y[x > y], [edges, [0, 0.5, 1]])[0]
+    np.testing.assert_array_equal(result.values, expected)
+    assert result.tallies == (np.sum(x > y) - expected.sum(), 0)
+
+
+def test_hist_takes_whole_files_for_what_is_not_elementwise(facet):
+    ramp = np.arange(10_000_000.0)  # It is longer than a piece.
+    facet.save(x=ramp, edges=np.array([0, 10.0]))
+    assert facet.hist("x-mean(x) x=x.npy --edges -inf,0,inf").values.tolist() == [5e6, 5e6]
+    result = facet.hist("digitize(x,e) x=x.npy e=edges.npy --edges 1,2,3")
+    assert result.values.tolist() == [10, ramp.size - 10]
+
+
+def test_hist_errors(facet, data):
+    assert "of type bool" in facet.error("hist x x=x.npy --where x+1")
+    assert "'q' is unknown" in facet.error("hist x.npy --weights q")
+    assert "nothing to bin" in facet.error("hist x=x.npy")
+    assert "depend on a file" in facet.error("hist 5 x=x.npy")

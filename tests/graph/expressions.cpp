@@ -1,0 +1,129 @@
+#include <facet/graph.hpp>
+
+#include <string>
+
+#include "../ops/support.hpp"
+
+namespace facet::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Graph graph_of_x_and_y() {
+  Graph graph;
+  graph.input("x");
+  graph.input("y");
+  return graph;
+}
+
+TEST(Expression, ErrorShowsTheTextWithAMark) {
+  Graph graph = graph_of_x_and_y();
+  EXPECT_THAT([&] { graph.parse("sqrt(x*x + yy)"); },
+              ThrowsMessage<ExpressionError>(EndsWith("\n  sqrt(x*x + yy)\n             ^")));
+  graph.input("γ");
+  EXPECT_THAT([&] { graph.parse("γ +\t$"); },
+              ThrowsMessage<ExpressionError>(EndsWith("\n  γ + $\n      ^")));
+}
+
+TEST(Expression, EachFaultHasItsPlace) {
+  const std::pair<const char*, std::size_t> faults[] = {{"", 0},
+                                                        {"x +", 3},
+                                                        {"x y", 2},
+                                                        {"(x", 2},
+                                                        {"x)", 1},
+                                                        {"2x", 0},
+                                                        {"1.2.3", 0},
+                                                        {"010", 0},
+                                                        {"1e999", 0},
+                                                        {"x = 1", 2},
+                                                        {"x && y", 3},
+                                                        {"np.sqrt(x)", 2},
+                                                        {"sqrt(x, y)", 0},
+                                                        {"sqrt()", 0},
+                                                        {"min(x, y)", 7},
+                                                        {"x if y", 6},
+                                                        {"'text'", 0},
+                                                        {"'text", 0},
+                                                        {"[x]", 1},
+                                                        {"1.5 << 2", 4},
+                                                        {"histogram(x, bins=2.5)", 18},
+                                                        {"histogram(x, 'many')", 13},
+                                                        {"histogram(x, [2, 1])", 13},
+                                                        {"histogram(x, range=1)", 19},
+                                                        {"sum(x, axis=0)", 12},
+                                                        {"histogram2d(x, y, range=(0, 1))", 25}};
+  for (const auto& [text, position] : faults) {
+    try {
+      graph_of_x_and_y().parse(text);
+      ADD_FAILURE() << text;
+    } catch (const ExpressionError& error) {
+      EXPECT_EQ(error.position(), position) << error.what();
+    }
+  }
+}
+
+TEST(Expression, ConstantsAreFoldedAndRepeatedPartsShared) {
+  Graph graph = graph_of_x_and_y();
+  graph.define("c", 3);
+  EXPECT_EQ(graph.parse("x * (2 * c + 1)"), graph.parse("x*7"));
+  EXPECT_EQ(graph.parse("sum(sqrt(x + y))"), graph.parse("sum( sqrt((x+y)) )"));
+  EXPECT_EQ(graph.parse("0 < x < y"), graph.parse("0 < x and x < y"));
+  EXPECT_EQ(graph.parse("x if not y > 1 else 2"), graph.parse("where(logical_not(y > 1), x, 2)"));
+  EXPECT_EQ(graph.parse("sum(x, where=y > 0)"), graph.parse("sum(x[y > 0])"));
+  EXPECT_EQ(graph.parse("\ufeffx +  # a comment\r\n y\n"), graph.parse("x + y"));
+  EXPECT_NE(graph.parse("x * 7"), graph.parse("x * 7.0"));
+  EXPECT_NE(graph.parse("x * 0.0"), graph.parse("x * -0.0"));
+  EXPECT_NE(graph.parse("mine(x)"), graph.parse("mine(x)"));
+}
+
+TEST(Expression, LimitsHoldFromBothSides) {
+  Graph graph = graph_of_x_and_y();
+  const auto nested = [](std::size_t depth) {
+    return std::string(depth, '(') + "x" + std::string(depth, ')');
+  };
+  EXPECT_EQ(graph.parse(nested(256)), graph.parse("x"));
+  EXPECT_THROW(graph.parse(nested(257)), LimitError);
+  EXPECT_THROW(graph.parse(std::string(60000, '-') + "x"), LimitError);
+  EXPECT_EQ(graph.parse("x" + std::string(65535, ' ')), graph.parse("x"));
+  EXPECT_THROW(graph.parse("x" + std::string(65536, ' ')), LimitError);
+}
+
+TEST(Expression, TheLongestOneRuns) {
+  Graph graph;
+  graph.input("x");
+  std::string text = "x";
+  while (text.size() + 2 <= limits::expression_bytes) text += "+x";
+  graph.output("sum", graph.parse(text));
+  Context context;
+  const Array x = Array::from_values(Host(), std::vector{1, -2});
+  EXPECT_THAT(Executor(context, graph).run({x}).array("sum").to_vector<int>(),
+              ElementsAre(32768, -65536));
+}
+
+TEST(Expression, NamesAreChecked) {
+  Graph graph = graph_of_x_and_y();
+  EXPECT_THROW(graph.input("x"), ValueError);
+  EXPECT_THROW(graph.input("two words"), ValueError);
+  EXPECT_THROW(graph.define("and", 1), ValueError);
+  EXPECT_THROW(graph.output("far", Node{99}), ValueError);
+  const Node energy = graph.input("e");
+  EXPECT_EQ(graph.parse("e"), energy);
+}
+
+TEST(Expression, LaterErrorsHaveAMarkToo) {
+  Context context;
+  Graph graph = graph_of_x_and_y();
+  Graph unknown = graph;
+  unknown.output("out", unknown.parse("1 + sqr(x)"));
+  EXPECT_THAT([&] { Executor(context, unknown); },
+              ThrowsMessage<UnknownOperationError>(EndsWith("1 + sqr(x)\n      ^")));
+  graph.output("out", graph.parse("x > 0 & y < 1"));
+  const Array x = Array::from_values(Host(), std::vector{1.0});
+  const auto run = [&] { Executor(context, graph).run({x, x}); };
+  EXPECT_THAT(run, ThrowsMessage<TypeError>(HasSubstr("x > 0 & y < 1\n        ^")));
+}
+
+}  // namespace
+}  // namespace facet::test
