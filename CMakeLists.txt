@@ -20,6 +20,7 @@ endif()
 
 option(FACET_ENABLE_SPARSE "Build Facet::sparse, which needs Kokkos Kernels" ${KokkosKernels_FOUND})
 option(FACET_ENABLE_RUNTIME "Build Facet::runtime" ${PROJECT_IS_TOP_LEVEL})
+option(FACET_ENABLE_MPI "Build Facet::mpi, which needs MPI" OFF)
 option(FACET_ENABLE_IO "Build Facet::io, which needs nlohmann-json" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(FACET_ENABLE_CLI "Build the program, which needs CLI11" ON
@@ -32,6 +33,11 @@ option(FACET_WARNINGS_AS_ERRORS "Make the compiler's warnings errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CACHE{CMAKE_CONFIGURATION_TYPES} AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
+if(FACET_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
 endif()
 
 include(GNUInstallDirs)
@@ -48,7 +54,7 @@ facet_add_component(core)
 target_link_libraries(facet_core PUBLIC Kokkos::kokkos)
 
 set(facet_subjects core device histogram array)
-foreach(subject IN ITEMS sparse runtime io cli)
+foreach(subject IN ITEMS sparse runtime io mpi cli)
   string(TOUPPER ${subject} option)
   if(FACET_ENABLE_${option})
     list(APPEND facet_subjects ${subject})
@@ -61,6 +67,13 @@ include(cmake/package.cmake)
 
 if(FACET_ENABLE_TESTS)
   enable_testing()
+  # Threads that spin while they wait would starve the tests that run beside them.
+  set(facet_test_environment OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
+  # Open MPI runs more ranks than cores, or runs as root, only when told to.
+  set(facet_mpi_environment
+      ${facet_test_environment} KOKKOS_DISABLE_WARNINGS=1 OMPI_MCA_rmaps_base_oversubscribe=1
+      PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_ALLOW_RUN_AS_ROOT=1
+      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
   add_subdirectory(tests)
 endif()
 if(FACET_ENABLE_EXAMPLES)

@@ -55,6 +55,7 @@ need_json() { need_library nlohmann_json nlohmann_json::nlohmann_json nlohmann-j
 need_program_libraries() {
   need_json
   need_library CLI11 CLI11::CLI11 libcli11-dev
+  need_program mpicxx libmpich-dev mpich
 }
 
 need_test_libraries() {

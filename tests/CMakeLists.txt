@@ -1,9 +1,6 @@
 find_package(GTest REQUIRED CONFIG)
 set(FACET_PYTHON "" CACHE FILEPATH "A Python with .dev/requirements.txt, to enable the Python tests")
 
-# Threads that spin while they wait would starve the tests that run beside them.
-set(facet_test_environment OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
-
 add_library(facet_test_main OBJECT support/main.cpp)
 target_include_directories(facet_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(facet_test_main PUBLIC Facet::core GTest::gtest GTest::gmock)

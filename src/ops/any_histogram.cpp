@@ -106,6 +106,11 @@ Array AnyHistogram::plane(int k, bool of_squares) const {
   return plane;
 }
 
+void AnyHistogram::reset() const {
+  impl_lend(location().instance);
+  detail::reset(location().instance, *state_);
+}
+
 Tallies AnyHistogram::tallies() const {
   support_.wait();
   return detail::read_tallies(location().instance, *state_);

@@ -12,11 +12,12 @@ namespace {
 // With more, the kernel's arguments would pass the 4 KB that every GPU takes.
 constexpr int most_axes = 3;
 constexpr int most_weights = 4;
+using FillCode = SizedCode<12, limits::program_constants, limits::program_steps + 8>;
 
 /// Feeds a team from the evaluator's slots. Its items are tiles.
 template <Arithmetic A, class Word>
 class ProgramSource {
-  using Machine = TileMachine<Word>;
+  using Machine = TileMachine<Word, FillCode>;
   static constexpr int size = Machine::size;
   using Adder = TileAdder<A, std::conditional_t<sizeof(Word) == 4, float, AnyFloat>, most_axes,
                           A == Arithmetic::count ? 1 : most_weights, size>;
@@ -74,7 +75,7 @@ class ProgramSource {
   Adder adder_;
   Tiling tiling_;
   std::uint32_t ahead_;
-  Code code_;
+  FillCode code_;
 };
 
 bool has_kernel(const State& state, const Code& code, const FillJob& job) {
@@ -83,9 +84,9 @@ bool has_kernel(const State& state, const Code& code, const FillJob& job) {
   };
   const Arithmetic arithmetic = job.problem.arithmetic;
   return (arithmetic == Arithmetic::count || arithmetic == Arithmetic::real) && code.width <= 8 &&
-         std::ssize(state.axes) <= most_axes && state.sums.weights <= most_weights &&
-         state.sums.parts == 1 && !state.locator.lookups.any_paired &&
-         std::ranges::all_of(job.columns.keys, is_float) &&
+         FillCode::fits(code) && std::ssize(state.axes) <= most_axes &&
+         state.sums.weights <= most_weights && state.sums.parts == 1 &&
+         !state.locator.lookups.any_paired && std::ranges::all_of(job.columns.keys, is_float) &&
          std::ranges::all_of(job.columns.lanes, is_float);
 }
 

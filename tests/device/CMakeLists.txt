@@ -7,5 +7,4 @@ facet_add_executable(facet_test_device_start SOURCES start.cpp LIBRARIES GTest::
 set_target_properties(facet_test_device_start PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                          ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME device_start COMMAND facet_test_device_start --gtest_brief=1)
-set_tests_properties(device_start PROPERTIES ENVIRONMENT
-                                             "OMP_WAIT_POLICY=passive;OMP_PROC_BIND=false")
+set_tests_properties(device_start PROPERTIES ENVIRONMENT "${facet_test_environment}")

@@ -72,6 +72,9 @@ class AnyHistogram {
   [[nodiscard]] Array values(int k = 0) const { return plane(k, false); }
   [[nodiscard]] Array squares(int k = 0) const { return plane(k, true); }
 
+  /// Queues setting the sums and tallies to zero.
+  void reset() const;
+
   /// It blocks.
   [[nodiscard]] Tallies tallies() const;
 
@@ -91,6 +94,12 @@ class AnyHistogram {
   AnyHistogram(const Instance& instance, std::shared_ptr<detail::State> state,
                const Allocate& allocate);
   [[nodiscard]] detail::State& impl_state() const { return *state_; }
+
+  /// As `Array::lend`, for writing.
+  void impl_lend(const Instance& instance) const {
+    sums_.lend(instance, true);
+    support_.lend(instance, true);
+  }
 
   /// Itself once its work is done, if the host reaches it; and else a copy on the host.
   [[nodiscard]] AnyHistogram impl_on_host() const;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <facet/core/error.hpp>
+
+#include <mpi.h>
+
+#include <functional>
+
+// Every function of Facet::mpi that takes a communicator is collective over it. What goes wrong on
+// one rank is thrown on all, with one type and message, and changes nothing.
+namespace facet::mpi {
+
+/// MPI is not running, the communicator is none to use, or an MPI call returned an error. This one
+/// alone is thrown only where it occurs.
+class CommunicationError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Ranks that were given different axes, weights, roots or forms of a call.
+class MismatchError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
+
+/// A histogram that was reduced in place, and not reset since: its samples would count twice.
+class AlreadyReducedError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
+
+/// Calls `body`, and if that throws on any rank, throws on all what the lowest of those did: as its
+/// own type if that is one of Facet's core or of this header, and else as `Error`. It takes one
+/// small message.
+void collectively(MPI_Comm communicator, const std::function<void()>& body);
+
+}  // namespace facet::mpi

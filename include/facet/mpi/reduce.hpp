@@ -1,0 +1,157 @@
+#pragma once
+
+#include <facet/array/location.hpp>
+#include <facet/histogram/histogram.hpp>
+#include <facet/mpi/collective.hpp>
+
+#include <mpi.h>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+// Sums of histograms over ranks, with their tallies. The ranks first make sure, in one small
+// message that blocks, that they agree; the sums then go in one more. Each function throws
+// `MismatchError`, `AlreadyReducedError`, `AxisError` if a total is unlike its local histogram,
+// `OverlapError` if a histogram is named twice, `UnreachableError` and `OutOfMemoryError`.
+namespace facet::mpi {
+
+/// A `Histogram` or an `AnyHistogram`.
+template <class T>
+concept Reducible = requires(const T& histogram) {
+  { histogram.impl_state() } -> std::same_as<facet::detail::State&>;
+};
+
+namespace detail {
+
+/// A histogram of any type, which this keeps alive.
+struct Shared {
+  template <class Sum, int Rank, class Memory>
+  explicit Shared(const Histogram<Sum, Rank, Memory>& histogram)
+      : state(&histogram.impl_state()), claim([histogram](const Instance& exec) {
+          check_reach(
+              exec, histogram.label(), Memory::name(),
+              std::visit([]<class Exec>(const Exec&) { return Reaches<Exec, Memory>; }, exec));
+        }) {}
+
+  template <Reducible Any>
+  explicit Shared(const Any& histogram)
+      : state(&histogram.impl_state()),
+        claim([histogram](const Instance& exec) { histogram.impl_lend(exec); }) {}
+
+  static void check_reach(const Instance& exec, const std::string& label, const char* memory,
+                          bool reached);
+
+  facet::detail::State* state;
+  std::function<void(const Instance&)> claim;  ///< before work on the sums is queued
+};
+
+class Reduction;
+
+}  // namespace detail
+
+/// One histogram of a reduction.
+class Part {
+ public:
+  /// In place. It must be reset before it is reduced again.
+  template <Reducible Local>
+  Part(const Local& histogram) : local_(histogram) {}
+
+  /// The sum replaces the contents of `total`, and `local` stays as it is.
+  template <Reducible Local, Reducible Total>
+  Part(const Local& local, const Total& total) : local_(local), total_(std::in_place, total) {}
+
+ private:
+  friend class detail::Reduction;
+
+  detail::Shared local_;
+  std::optional<detail::Shared> total_;
+};
+
+/// One histogram, in place; or a list such as `{{energy, total_energy}, {phase, total_phase}}`.
+struct Parts {
+  template <Reducible Local>
+  Parts(const Local& histogram) : list{Part(histogram)} {}
+  Parts(std::initializer_list<Part> parts) : list(parts) {}
+  Parts(std::vector<Part> parts) : list(std::move(parts)) {}
+
+  std::vector<Part> list;
+};
+
+/// Which memory MPI is given when the sums are on a GPU. It may differ from rank to rank.
+enum class Buffers : std::uint8_t {
+  automatic,  ///< `device` if the MPI library says that it takes such memory.
+  device,
+  host
+};
+
+struct Options {
+  Buffers buffers = Buffers::automatic;
+};
+
+/// A reduction that is under way. The local histograms may be filled meanwhile: in place, the sum
+/// is added to what they get. A total must be left alone until it is complete.
+class [[nodiscard]] Request {
+ public:
+  /// One that is complete.
+  Request();
+  explicit Request(std::unique_ptr<detail::Reduction> reduction);
+  Request(Request&& other) noexcept;
+  Request& operator=(Request&& other) noexcept;
+
+  /// Waits.
+  ~Request();
+
+  /// Whether it is complete, with the result in place. It lets MPI make progress.
+  bool test();
+
+  void wait();
+
+ private:
+  std::unique_ptr<detail::Reduction> reduction_;
+};
+
+/// All ranks get the sum.
+void allreduce(const Instance& exec, MPI_Comm communicator, const Parts& parts,
+               const Options& options = {});
+Request iallreduce(const Instance& exec, MPI_Comm communicator, const Parts& parts,
+                   const Options& options = {});
+
+/// Only `root` gets the sum. The other ranks' histograms keep their contents.
+void reduce(const Instance& exec, MPI_Comm communicator, int root, const Parts& parts,
+            const Options& options = {});
+Request ireduce(const Instance& exec, MPI_Comm communicator, int root, const Parts& parts,
+                const Options& options = {});
+
+// The same for one histogram and its total.
+
+template <Reducible Local, Reducible Total>
+void allreduce(const Instance& exec, MPI_Comm communicator, const Local& local, const Total& total,
+               const Options& options = {}) {
+  allreduce(exec, communicator, {Part(local, total)}, options);
+}
+
+template <Reducible Local, Reducible Total>
+Request iallreduce(const Instance& exec, MPI_Comm communicator, const Local& local,
+                   const Total& total, const Options& options = {}) {
+  return iallreduce(exec, communicator, {Part(local, total)}, options);
+}
+
+template <Reducible Local, Reducible Total>
+void reduce(const Instance& exec, MPI_Comm communicator, int root, const Local& local,
+            const Total& total, const Options& options = {}) {
+  reduce(exec, communicator, root, {Part(local, total)}, options);
+}
+
+template <Reducible Local, Reducible Total>
+Request ireduce(const Instance& exec, MPI_Comm communicator, int root, const Local& local,
+                const Total& total, const Options& options = {}) {
+  return ireduce(exec, communicator, root, {Part(local, total)}, options);
+}
+
+}  // namespace facet::mpi

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <facet/histogram/axis.hpp>
+#include <facet/histogram/detail/sums.hpp>
+#include <facet/mpi/collective.hpp>
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace facet::mpi::detail {
+
+/// Throws `CommunicationError` unless an MPI call has succeeded.
+void check(int status);
+
+/// The caller's, once it is known to be usable.
+struct Communicator {
+  explicit Communicator(MPI_Comm given);
+
+  MPI_Comm handle;
+  int rank = 0;
+  int size = 0;
+};
+
+/// Tells whether ranks were given the same, in 64 bits.
+class Fingerprint {
+ public:
+  void add(std::uint64_t word);
+  void add(const Axis& axis);
+  void add_real(double value);
+
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0;
+};
+
+/// What a rank brings to `agree`.
+struct Terms {
+  Fingerprint fingerprint;
+  std::array<std::int64_t, facet::detail::tally_count> counts{};  ///< summed over the ranks
+};
+
+/// Calls `prepare`, and returns its terms, summed. If it throws on any rank, or the fingerprints
+/// differ, all ranks throw; `describe` then says what each was given.
+Terms agree(const Communicator& ranks, const std::function<void(Terms&)>& prepare,
+            const std::function<std::string()>& describe);
+
+}  // namespace facet::mpi::detail

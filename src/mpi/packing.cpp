@@ -1,0 +1,190 @@
+#include "packing.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+
+#include "../histogram/launch.hpp"
+
+namespace facet::mpi::detail {
+
+using facet::detail::add_digit;
+using facet::detail::Arithmetic;
+using facet::detail::exact_digits;
+using facet::detail::State;
+using facet::detail::Sums;
+using facet::detail::tally_count;
+using facet::detail::wrapping_sum;
+
+namespace {
+
+/// Some sums of one arithmetic, and their place in a message. Exact ones are those of one lane.
+struct Run {
+  Arithmetic arithmetic;
+  void* sums;
+  std::int64_t count;
+  std::uint64_t digits;
+  bool is_real;  ///< the message
+  void* words = nullptr;
+  std::int64_t first = 0;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool in_halves() const {
+    return arithmetic == Arithmetic::exact || (arithmetic == Arithmetic::integer && is_real);
+  }
+
+  [[nodiscard]] std::int64_t size() const {
+    return count * (in_halves() ? 2 : 1) * std::popcount(digits);
+  }
+
+  KOKKOS_FUNCTION void put(std::int64_t i, std::int64_t value) const {
+    if (is_real) {
+      static_cast<double*>(words)[first + i] = static_cast<double>(value);
+    } else {
+      static_cast<std::int64_t*>(words)[first + i] = value;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t get(std::int64_t i) const {
+    return is_real ? static_cast<std::int64_t>(static_cast<double*>(words)[first + i])
+                   : static_cast<std::int64_t*>(words)[first + i];
+  }
+};
+
+struct Pack : Run {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    if (arithmetic == Arithmetic::real) {
+      static_cast<double*>(words)[first + i] = static_cast<double*>(sums)[i];
+      return;
+    }
+    if (!in_halves()) return put(i, static_cast<std::int64_t*>(sums)[i]);
+    std::int64_t place = i;
+    for (int digit = 0; digits >> digit != 0; ++digit) {
+      if ((digits >> digit & 1U) == 0) continue;
+      std::int64_t value = static_cast<std::int64_t*>(sums)[digit * count + i];
+      // The counts of infinities must never carry.
+      if (digit >= facet::detail::finite_digits && value != 0) value = value < 0 ? -1 : 1;
+      put(place, value & 0xffffffff);
+      put(place + count, value >> 32);
+      place += 2 * count;
+    }
+  }
+};
+
+struct Unpack : Run {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    if (arithmetic == Arithmetic::real) {
+      static_cast<double*>(sums)[i] += static_cast<double*>(words)[first + i];
+      return;
+    }
+    auto* own = static_cast<std::int64_t*>(sums);
+    if (!in_halves()) return (void)add_digit(own[i], get(i));
+    const auto add = [=](std::uint64_t word, std::int64_t value) {
+      return add_digit(own[word], value);
+    };
+    std::int64_t place = i;
+    for (int digit = 0; digits >> digit != 0; ++digit) {
+      if ((digits >> digit & 1U) == 0) continue;
+      const std::int64_t lower = get(place);
+      const std::int64_t upper = get(place + count) + (lower >> 32);
+      const auto low = static_cast<std::int64_t>(static_cast<std::uint64_t>(upper) << 32U |
+                                                 static_cast<std::uint32_t>(lower));
+      if (arithmetic == Arithmetic::integer) return (void)add_digit(own[i], low);
+      facet::detail::add_with_carries(add, digit * count + i, count,
+                                      {low, (upper - static_cast<std::int32_t>(upper)) >> 32});
+      place += 2 * count;
+    }
+  }
+};
+
+struct FindDigits {
+  Sums sums;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t cell, std::uint64_t& used) const {
+    for (int plane = 0; plane < sums.words_per_cell(); ++plane) {
+      const std::int64_t digit =
+          static_cast<const std::int64_t*>(sums.words)[std::int64_t{plane} * sums.cells + cell];
+      used |= std::uint64_t{digit != 0 ? 1U : 0U} << plane % exact_digits;
+    }
+  }
+};
+
+struct AddTallies {
+  std::int64_t* tallies;
+  Kokkos::Array<std::int64_t, tally_count> counts;
+  bool replaces;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    tallies[i] = wrapping_sum(replaces ? 0 : tallies[i], counts[i]);
+  }
+};
+
+}  // namespace
+
+template <class Body>
+std::int64_t Packing::for_each_run(std::span<State* const> states, void* words,
+                                   const Body& body) const {
+  std::int64_t size = 0;
+  const auto next = [&](Arithmetic arithmetic, void* sums, std::uint64_t count) {
+    const Run run{arithmetic,
+                  sums,
+                  static_cast<std::int64_t>(count),
+                  arithmetic == Arithmetic::exact ? digits_ : 1,
+                  is_real_,
+                  words,
+                  size};
+    body(run);
+    size += run.size();
+  };
+  for (const State* state : states) {
+    const Sums& sums = state->sums;
+    if (state != states[0]) next(Arithmetic::integer, sums.tallies, tally_count);
+    if (sums.arithmetic != Arithmetic::exact) {
+      next(sums.arithmetic, sums.words, sums.size());
+      continue;
+    }
+    for (int lane = 0; lane < sums.lanes(); ++lane) {
+      next(sums.arithmetic, static_cast<std::int64_t*>(sums.words) + sums.word(lane, 0),
+           sums.cells);
+    }
+  }
+  return size;
+}
+
+Packing::Packing(std::span<State* const> states, std::uint64_t digits)
+    : is_real_(std::ranges::any_of(
+          states, [](const State* state) { return state->sums.arithmetic == Arithmetic::real; })),
+      digits_(digits),
+      size_(for_each_run(states, nullptr, [](const Run& /*run*/) {})) {}
+
+void Packing::pack(const Instance& exec, std::span<State* const> states, void* words) const {
+  for_each_run(states, words, [&](const Run& run) {
+    facet::detail::for_each(exec, "facet::mpi::pack", run.count, Pack{run});
+  });
+}
+
+void Packing::unpack(const Instance& exec, std::span<State* const> states, void* words) const {
+  for_each_run(states, words, [&](const Run& run) {
+    facet::detail::for_each(exec, "facet::mpi::unpack", run.count, Unpack{run});
+  });
+}
+
+std::uint64_t digits_in_use(const Instance& exec, const Sums& sums) {
+  std::uint64_t used = 0;
+  std::visit(
+      [&](const auto& space) {
+        Kokkos::parallel_reduce("facet::mpi::digits", facet::detail::range_on(space, sums.cells),
+                                FindDigits{sums}, Kokkos::BOr<std::uint64_t>(used));
+      },
+      exec);
+  return used;
+}
+
+void add_tallies(const Instance& exec, const Sums& sums,
+                 std::span<const std::int64_t, tally_count> counts, bool replaces) {
+  static const std::string label = "facet::mpi::tallies";
+  AddTallies kernel{sums.tallies, {}, replaces};
+  std::ranges::copy(counts, kernel.counts.data());
+  facet::detail::for_each(exec, label, tally_count, kernel);
+}
+
+}  // namespace facet::mpi::detail

@@ -1,0 +1,44 @@
+#include <facet/core/message.hpp>
+#include <facet/mpi/range.hpp>
+
+#include <array>
+#include <optional>
+
+#include "../histogram/summary.hpp"
+#include "agreement.hpp"
+
+namespace facet::mpi::detail {
+
+using facet::detail::Exact;
+using facet::detail::Extremes;
+using facet::detail::message;
+
+Axis choose_axis(const Instance& exec, MPI_Comm communicator,
+                 const facet::detail::RawColumn& samples, const Bins& bins) {
+  const Communicator ranks(communicator);
+  const bool looks = facet::detail::needs_only_extremes(bins);
+  Extremes data;
+  std::optional<Axis> axis;  // If it is to follow the data, one with all else in place.
+  const auto prepare = [&](Terms& terms) {
+    if (std::holds_alternative<BinRule>(bins.choice())) {
+      throw AxisError("a rule needs all samples in one place; give a number of bins");
+    }
+    axis = facet::detail::choose_axis(data, bins);
+    terms.fingerprint.add(*axis);
+    terms.fingerprint.add(looks ? 1 : 0);
+    if (looks) data = facet::detail::find_extremes(exec, samples);
+  };
+  agree(ranks, prepare, [&] {
+    return message(axis->describe(), looks ? ", before its range follows the data" : "");
+  });
+  if (!looks) return *axis;
+
+  // A long double holds any sample.
+  const auto whole = [](Exact end) { return static_cast<long double>(end.major) + end.minor; };
+  std::array ends{-whole(data.least), whole(data.greatest)};
+  check(MPI_Allreduce(MPI_IN_PLACE, ends.data(), 2, MPI_LONG_DOUBLE, MPI_MAX, communicator));
+  return facet::detail::choose_axis(
+      {facet::detail::to_exact(-ends[0]), facet::detail::to_exact(ends[1])}, bins);
+}
+
+}  // namespace facet::mpi::detail

@@ -1,0 +1,297 @@
+#include <facet/array/buffer.hpp>
+#include <facet/core/message.hpp>
+#include <facet/mpi/reduce.hpp>
+
+#include <algorithm>
+#include <exception>
+
+#include "../histogram/launch.hpp"
+#include "agreement.hpp"
+#include "gpu_aware.hpp"
+#include "packing.hpp"
+
+namespace facet::mpi {
+namespace detail {
+
+using facet::detail::message;
+using facet::detail::State;
+
+/// Memory for a message on its device, and on the host if MPI does not take that.
+struct MessageSpace {
+  Buffer near, staged;
+};
+
+/// What a histogram keeps from one reduction to the next.
+struct Kept {
+  Fingerprint layout;
+  std::shared_ptr<MessageSpace> space = std::make_shared<MessageSpace>();
+};
+
+namespace {
+
+Kept& kept_by(State& state) {
+  if (!state.message_space) {
+    auto kept = std::make_shared<Kept>();
+    for (const Axis& axis : state.axes) kept->layout.add(axis);
+    kept->layout.add(static_cast<std::uint64_t>(state.type.element));
+    kept->layout.add(state.type.reproducible ? 1 : 0);
+    kept->layout.add(state.sums.weights);
+    kept->layout.add(state.sums.squares ? 1 : 0);
+    state.message_space = kept;
+  }
+  return *static_cast<Kept*>(state.message_space.get());
+}
+
+std::string describe(const State& state) {
+  std::string axes;
+  for (const Axis& axis : state.axes) axes += message(axis.describe(), "; ");
+  return message("\"", state.label, "\" (", axes, state.options.weights, " of ",
+                 state.type.reproducible ? "Reproducible" : name(state.type.element),
+                 state.sums.squares ? " with squares)" : ")");
+}
+
+void grow(Buffer& buffer, const Location& location, std::size_t bytes) {
+  if (buffer && buffer.size() >= bytes && reaches(location.instance, buffer.location())) return;
+  buffer = {};
+  buffer = Buffer::allocate(location, "mpi::message", bytes);
+}
+
+}  // namespace
+
+void Shared::check_reach(const Instance& exec, const std::string& label, const char* memory,
+                         bool reached) {
+  if (reached) return;
+  throw UnreachableError(message("\"", label, "\" is in ", memory, ", and not within reach of ",
+                                 to_string(Location(exec))));
+}
+
+class Reduction {
+ public:
+  /// Agrees with the other ranks, and starts the message. One that blocks is then only to `finish`.
+  Reduction(const Instance& exec, MPI_Comm communicator, std::optional<int> root,
+            const Parts& parts, const Options& options, bool blocks)
+      : exec_(exec), ranks_(communicator), root_(root), parts_(parts.list), blocks_(blocks) {
+    for (const Part& part : parts_) {
+      locals_.push_back(part.local_.state);
+      targets_.push_back(part.total_.value_or(part.local_).state);
+    }
+    stages_ = !facet::detail::is_host(exec) &&
+              (options.buffers == Buffers::host ||
+               (options.buffers == Buffers::automatic && !takes_memory_of(exec)));
+    agree_and_reserve();
+    if (!parts_.empty()) start();
+  }
+
+  /// Whether the message has come, with a wait for that if `waits`.
+  bool has_arrived(bool waits) {
+    const auto count = static_cast<int>(requests_.size());
+    int done = 1;
+    check(waits ? MPI_Waitall(count, requests_.data(), MPI_STATUSES_IGNORE)
+                : MPI_Testall(count, requests_.data(), &done, MPI_STATUSES_IGNORE));
+    return done != 0;
+  }
+
+  void finish() {
+    if (parts_.empty() || !receives()) return;
+    for (const Part& part : parts_) part.total_.value_or(part.local_).claim(exec_);
+    if (stages_) {
+      facet::detail::upload(exec_, received(),
+                            {static_cast<std::byte*>(space_->staged.data()), bytes()});
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (!parts_[i].total_) continue;
+      if (packs_) facet::detail::reset(exec_, *targets_[i]);
+      targets_[i]->reduced = false;
+    }
+    if (packs_) packing_.unpack(exec_, targets_, received());
+    add_tallies(exec_, targets_[0]->sums, terms_.counts, !packs_);
+    if (space_) facet::detail::fence(exec_);  // The next reduction may use that memory.
+  }
+
+ private:
+  [[nodiscard]] bool receives() const { return !root_ || *root_ == ranks_.rank; }
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(packing_.size()) * 8; }
+  [[nodiscard]] void* received() const {
+    return packs_ ? space_->near.data() : targets_[0]->sums.words;
+  }
+
+  void check_parts(Fingerprint& fingerprint) const {
+    if (root_ && (*root_ < 0 || *root_ >= ranks_.size)) {
+      throw ValueError(
+          message("the root is ", *root_, ", but the ranks are 0 to ", ranks_.size - 1));
+    }
+    fingerprint.add(static_cast<std::uint64_t>(root_.value_or(-1)) * 2 + (blocks_ ? 1 : 0));
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      State& local = *locals_[i];
+      State& target = *targets_[i];
+      const bool in_place = !parts_[i].total_;
+      if (std::ranges::count(locals_, &target) + std::ranges::count(targets_, &target) >
+          (in_place ? 2 : 1)) {
+        throw OverlapError(message("\"", target.label, "\" gets a sum, and is named again in the ",
+                                   "same reduction; take a total from empty_like"));
+      }
+      if (local.reduced) {
+        throw AlreadyReducedError(message("\"", local.label,
+                                          "\" was reduced in place, so its samples ",
+                                          "would count twice; reset it, or reduce into a total"));
+      }
+      if (kept_by(local).layout.value() != kept_by(target).layout.value()) {
+        throw AxisError(message("the total ", describe(target), " is unlike ", describe(local),
+                                "; take it from empty_like"));
+      }
+      parts_[i].local_.claim(exec_);
+      if (!in_place) parts_[i].total_->claim(exec_);
+      fingerprint.add(kept_by(local).layout.value());
+      fingerprint.add(in_place ? 1 : 0);
+    }
+  }
+
+  [[nodiscard]] std::string description() const {
+    std::string text =
+        message(blocks_ ? "" : "i", root_ ? message("reduce to ", *root_) : "allreduce", " of");
+    for (const Part& part : parts_) {
+      text += message(" ", describe(*part.local_.state), part.total_ ? "" : " in place");
+    }
+    return text;
+  }
+
+  /// Whatever can fail comes before an agreement.
+  void agree_and_reserve() {
+    const bool is_exact =
+        std::ranges::any_of(locals_, [](State* one) { return one->type.reproducible; });
+    packs_ = is_exact || !blocks_ || parts_.size() > 1;
+    std::uint64_t digits = 0;
+    const auto prepare = [&](Terms& terms) {
+      check_parts(terms.fingerprint);
+      if (parts_.empty()) return;
+      facet::detail::download(exec_, std::as_writable_bytes(std::span(terms.counts)),
+                              locals_[0]->sums.tallies);
+      for (const State* local : locals_) {
+        if (local->type.reproducible) digits |= digits_in_use(exec_, local->sums);
+      }
+      if (!is_exact) reserve(0);
+    };
+    terms_ = agree(ranks_, prepare, [this] { return description(); });
+    if (!is_exact) return;
+    // Most of a reproducible sum's 36 digits are zero everywhere, and need not travel.
+    check(MPI_Allreduce(MPI_IN_PLACE, &digits, 1, MPI_UINT64_T, MPI_BOR, ranks_.handle));
+    collectively(ranks_.handle, [&] { reserve(digits); });
+  }
+
+  void reserve(std::uint64_t digits) {
+    packing_ = Packing(locals_, digits);
+    requests_.reserve(blocks_ ? 0 : bytes() / 8 / most_words + 1);
+    if (!packs_ && !stages_) return;
+    std::shared_ptr<MessageSpace>& kept = kept_by(*locals_[0]).space;
+    if (kept.use_count() > 1)
+      kept = std::make_shared<MessageSpace>();  // An earlier request has it.
+    space_ = kept;
+    if (packs_) grow(space_->near, exec_, bytes());
+    if (stages_) grow(space_->staged, {exec_, MemoryKind::pinned}, bytes());
+  }
+
+  void start() {
+    void* from = packs_ ? space_->near.data() : locals_[0]->sums.words;
+    void* to = received();
+    if (packs_) packing_.pack(exec_, locals_, from);
+    if (stages_) {
+      facet::detail::download(exec_, {static_cast<std::byte*>(space_->staged.data()), bytes()},
+                              from);
+      from = to = space_->staged.data();
+    } else if (packs_) {
+      facet::detail::fence(exec_);
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (parts_[i].total_) continue;
+      if (packs_ && receives()) facet::detail::reset(exec_, *locals_[i]);
+      locals_[i]->reduced = true;
+    }
+    for (std::int64_t done = 0; done < packing_.size(); done += most_words) {
+      post(static_cast<std::int64_t*>(from) + done, static_cast<std::int64_t*>(to) + done,
+           static_cast<int>(std::min(most_words, packing_.size() - done)));
+    }
+  }
+
+  void post(const void* from, void* to, int count) {
+    MPI_Datatype type = packing_.is_real() ? MPI_DOUBLE : MPI_UINT64_T;  // Unsigned sums may wrap.
+    if (!receives()) to = nullptr;
+    if (from == to) from = MPI_IN_PLACE;
+    MPI_Comm all = ranks_.handle;
+    if (blocks_) {
+      return check(root_ ? MPI_Reduce(from, to, count, type, MPI_SUM, *root_, all)
+                         : MPI_Allreduce(from, to, count, type, MPI_SUM, all));
+    }
+    MPI_Request* request = &requests_.emplace_back(MPI_REQUEST_NULL);
+    check(root_ ? MPI_Ireduce(from, to, count, type, MPI_SUM, *root_, all, request)
+                : MPI_Iallreduce(from, to, count, type, MPI_SUM, all, request));
+  }
+
+  /// In one call of MPI, whose libraries often count bytes in an `int`.
+  static constexpr std::int64_t most_words = std::int64_t{1} << 27;
+
+  Instance exec_;
+  Communicator ranks_;
+  std::optional<int> root_;
+  std::vector<Part> parts_;
+  std::vector<State*> locals_, targets_;
+  bool blocks_;
+  bool stages_ = false;  ///< The message goes through the host.
+  bool packs_ = false;   ///< Otherwise the sums are the message.
+  Terms terms_;
+  Packing packing_;
+  std::shared_ptr<MessageSpace> space_;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace detail
+
+Request::Request() = default;
+Request::Request(std::unique_ptr<detail::Reduction> reduction) : reduction_(std::move(reduction)) {}
+Request::Request(Request&& other) noexcept = default;
+
+Request& Request::operator=(Request&& other) noexcept {
+  const Request earlier(std::exchange(reduction_, std::move(other.reduction_)));
+  return *this;
+}
+
+Request::~Request() {
+  try {
+    wait();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `wait` is there to tell
+  }
+}
+
+bool Request::test() {
+  if (reduction_ && reduction_->has_arrived(false)) wait();
+  return !reduction_;
+}
+
+void Request::wait() {
+  if (const auto reduction = std::move(reduction_); reduction && reduction->has_arrived(true)) {
+    reduction->finish();
+  }
+}
+
+void allreduce(const Instance& exec, MPI_Comm communicator, const Parts& parts,
+               const Options& options) {
+  detail::Reduction(exec, communicator, std::nullopt, parts, options, true).finish();
+}
+
+Request iallreduce(const Instance& exec, MPI_Comm communicator, const Parts& parts,
+                   const Options& options) {
+  return Request(
+      std::make_unique<detail::Reduction>(exec, communicator, std::nullopt, parts, options, false));
+}
+
+void reduce(const Instance& exec, MPI_Comm communicator, int root, const Parts& parts,
+            const Options& options) {
+  detail::Reduction(exec, communicator, root, parts, options, true).finish();
+}
+
+Request ireduce(const Instance& exec, MPI_Comm communicator, int root, const Parts& parts,
+                const Options& options) {
+  return Request(
+      std::make_unique<detail::Reduction>(exec, communicator, root, parts, options, false));
+}
+
+}  // namespace facet::mpi
