@@ -1,18 +1,37 @@
-if(NOT TARGET Facet::io)
-  message(FATAL_ERROR "The examples draw with Facet::io; switch FACET_ENABLE_IO on.")
+if(NOT TARGET Facet::io OR NOT TARGET Facet::runtime)
+  message(FATAL_ERROR "The examples need FACET_ENABLE_IO and FACET_ENABLE_RUNTIME.")
 endif()
+find_package(nlohmann_json 3.9 REQUIRED)
 
-facet_add_executable(facet_example_two_stream SOURCES two_stream.cpp LIBRARIES Facet::io)
-set_target_properties(facet_example_two_stream PROPERTIES OUTPUT_NAME two_stream)
+set(two_stream facet_example_two_stream)
+facet_add_executable(
+  ${two_stream}
+  SOURCES two_stream.cpp
+  LIBRARIES Facet::io Facet::runtime $<TARGET_NAME_IF_EXISTS:Facet::mpi> nlohmann_json::nlohmann_json)
+set_target_properties(${two_stream} PROPERTIES OUTPUT_NAME two_stream)
+target_compile_definitions(${two_stream}
+                           PRIVATE DEFAULT_DECK="${CMAKE_CURRENT_SOURCE_DIR}/two_stream.jsonc")
 
 if(FACET_ENABLE_TESTS)
   # No particle is lost, the wave grows within 10% of theory, and energy is kept to 0.5%.
-  add_test(NAME two_stream COMMAND facet_example_two_stream 500000)
+  add_test(NAME two_stream COMMAND ${two_stream} 500000 one_rank.json)
   set_tests_properties(
     two_stream
-    PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;OMP_PROC_BIND=false"
+    PROPERTIES ENVIRONMENT "${facet_test_environment}"
+               FIXTURES_SETUP two_stream_counts
                PASS_REGULAR_EXPRESSION
                "total 500000, dropped 0, NaN 0.*grew at a rate of 0\\.3[2-8].*changed by -?0\\.[0-4]")
+endif()
+
+if(FACET_ENABLE_TESTS AND TARGET Facet::mpi)
+  add_test(NAME two_stream_on_ranks
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
+                   $<TARGET_FILE:${two_stream}> 500000 three_ranks.json)
+  set_tests_properties(two_stream_on_ranks PROPERTIES ENVIRONMENT "${facet_mpi_environment}"
+                                                      FIXTURES_SETUP two_stream_counts PROCESSORS 3)
+  add_test(NAME two_stream_counts_agree COMMAND ${CMAKE_COMMAND} -E compare_files one_rank.json
+                                                three_ranks.json)
+  set_tests_properties(two_stream_counts_agree PROPERTIES FIXTURES_REQUIRED two_stream_counts)
 endif()
 
 if(TARGET Facet::sparse)
@@ -24,7 +43,7 @@ if(TARGET Facet::sparse)
                                               ${CMAKE_CURRENT_SOURCE_DIR}/poisson.mtx)
     set_tests_properties(
       conjugate_gradients
-      PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;OMP_PROC_BIND=false"
+      PROPERTIES ENVIRONMENT "${facet_test_environment}"
                  PASS_REGULAR_EXPRESSION "converged in [0-9]+ steps; relative error [0-9.]+e-1")
   endif()
 endif()

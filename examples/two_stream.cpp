@@ -1,7 +1,7 @@
 // Two beams of electrons stream through each other, over a fixed background of ions. A small wave
 // feeds on them and grows, until it rolls them up into vortices in phase space.
 //
-//   two_stream [PARTICLES] [PICTURE.svg]
+//   [mpiexec -n RANKS] two_stream [PARTICLES] [DECK.jsonc] [PICTURE.svg] [HISTOGRAM.json]
 //
 // This is a periodic, one-dimensional, electrostatic particle-in-cell code. Time is in units of
 // the inverse plasma frequency, and velocity in units of the beams' speed.
@@ -9,6 +9,9 @@
 #include <facet/device.hpp>
 #include <facet/histogram.hpp>
 #include <facet/io.hpp>
+#ifdef FACET_HAS_MPI
+#include <facet/mpi.hpp>
+#endif
 
 #include <Kokkos_Core.hpp>
 #include <charconv>
@@ -16,10 +19,13 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <functional>
 #include <numbers>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "deck.hpp"
 
 namespace {
 
@@ -30,6 +36,35 @@ constexpr double thermal_speed = 0.15;
 constexpr double time_step = 0.1;
 constexpr int steps = 210;
 constexpr int cells = 256;
+
+/// The processes that share the particles.
+struct Ranks {
+#ifdef FACET_HAS_MPI
+  Ranks() {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &own);
+    MPI_Comm_size(MPI_COMM_WORLD, &count);
+  }
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks() { MPI_Finalize(); }
+
+  static facet::Device device() { return facet::mpi::select_device(MPI_COMM_WORLD, {"fp64"}); }
+  static void together(const std::function<void()>& job) {
+    facet::mpi::collectively(MPI_COMM_WORLD, job);
+  }
+  static void sum(const facet::Instance& exec, const facet::mpi::Parts& histograms) {
+    facet::mpi::allreduce(exec, MPI_COMM_WORLD, histograms);
+  }
+#else
+  static facet::Device device() { return facet::select_device({"fp64"}); }
+  static void together(const std::function<void()>& job) { job(); }
+  static void sum(const facet::Instance& /*exec*/, const auto& /*histogram*/) {}
+#endif
+
+  int own = 0;
+  int count = 1;
+};
 
 /// A number in (0, 1) that looks random, but follows from `key` alone.
 KOKKOS_INLINE_FUNCTION double scrambled(std::uint64_t key) {
@@ -71,10 +106,12 @@ struct Plasma {
   }
 
   /// By Gauss's law, the field at an edge is the charge to its left. The charge is a histogram of
-  /// counts, so the whole run is the same on any number of threads. Returns the field's energy.
+  /// counts, so the whole run is the same on any number of threads and ranks. Returns the field's
+  /// energy.
   double solve_field() const {
     electrons.reset(exec);
     electrons.fill(exec, position);
+    Ranks::sum(exec, electrons);
     const auto to_the_left = facet::cumulative(exec, electrons);
 
     const auto host = Kokkos::create_mirror_view(field);
@@ -108,44 +145,46 @@ struct Plasma {
           x(i) = wrapped(x(i) + time_step * v(i));
         });
   }
-};
 
-/// The histograms are made once. Filling them again allocates nothing and waits for nothing.
-template <class Exec>
-struct Diagnostics {
-  using PhaseSpace = facet::Histogram<std::int64_t, 2, typename Exec::memory_space>;
-  using Spectrum = facet::Histogram<double, 1, typename Exec::memory_space>;
-
-  Exec exec;
-  PhaseSpace phase_space{exec,
-                         "Two-stream instability",
-                         {facet::Axis::uniform(128, 0, length, {.label = "position"}),
-                          facet::Axis::uniform(96, -2.8, 2.8, {.label = "velocity"})}};
-  Spectrum spectrum{
-      exec,
-      "Energy spectrum",
-      {facet::Axis::log(15, 0.01, 10, {facet::Outside::clamp, true, "kinetic energy"})}};
-
-  void record(const Plasma<Exec>& plasma) const {
-    // From Views, one per axis.
-    phase_space.reset(exec);
-    phase_space.fill(exec, plasma.position, plasma.velocity);
-
-    // From a lambda, with no array of energies.
-    const auto v = plasma.velocity;
-    const double mass = 1 / static_cast<double>(plasma.total);
-    spectrum.reset(exec);
-    spectrum.fill(
-        exec, plasma.count, KOKKOS_LAMBDA(std::int64_t i, typename Spectrum::Sink& sink) {
-          const double energy = v(i) * v(i) / 2;
-          sink.add({energy}, mass * energy);
-        });
-  }
-
+  /// From a lambda, with no array of energies; and with the same bits however the work is shared.
   [[nodiscard]] double kinetic_energy() const {
-    return facet::cumulative(exec, spectrum)(spectrum.axis().bins() - 1);
+    using Total = facet::Histogram<facet::Reproducible, 1, Memory>;
+    const Total energy(exec, "kinetic energy", {facet::Axis::uniform(1, 0, 1)});
+    const Array v = velocity;
+    energy.fill(
+        exec, count, KOKKOS_LAMBDA(std::int64_t i, typename Total::Sink& sink) {
+          sink.add({0}, v(i) * v(i) / 2);
+        });
+    Ranks::sum(exec, energy);
+    return energy.rounded(exec).to_host(exec).values()(0) / static_cast<double>(total);
   }
 };
+
+struct Settings {
+  std::int64_t particles = 3'000'000;
+  std::string deck = DEFAULT_DECK;
+  std::string picture, histogram;  ///< of the deck's first
+};
+
+Settings read_settings(const std::vector<std::string_view>& words) {
+  Settings settings;
+  for (const std::string_view word : words) {
+    if (word.ends_with(".jsonc")) {
+      settings.deck = word;
+    } else if (word.ends_with(".svg")) {
+      settings.picture = word;
+    } else if (word.ends_with(".json")) {
+      settings.histogram = word;
+    } else if (*std::from_chars(word.data(), word.data() + word.size(), settings.particles = 0)
+                       .ptr != '\0' ||
+               settings.particles < 10'000) {
+      throw facet::ValueError(
+          "the arguments are [PARTICLES, from 10000 up] [DECK.jsonc] [PICTURE.svg] "
+          "[HISTOGRAM.json]");
+    }
+  }
+  return settings;
+}
 
 /// The rate at which the field's amplitude grew, from the noise to well short of saturation.
 double growth_rate(const std::vector<double>& field_energy) {
@@ -160,63 +199,77 @@ double growth_rate(const std::vector<double>& field_energy) {
          (time_step * static_cast<double>(to - from));
 }
 
-template <class Exec>
-void simulate(const Exec& exec, std::int64_t particles, const std::string& picture) {
-  const Plasma<Exec> plasma{exec, 0, particles, particles};
-  const Diagnostics<Exec> diagnostics{exec};
-  plasma.launch_beams();
-  diagnostics.record(plasma);
-  std::vector<double> field_energy{plasma.solve_field()};
-  const double first_energy = diagnostics.kinetic_energy() + field_energy.back();
+template <class Exec, class Diagnostics>
+void show(const Exec& exec, const Diagnostics& diagnostics, const Settings& settings) {
+  for (const auto& [histogram, quantity] : diagnostics) {
+    facet::io::Plot plot = facet::io::plot(exec, histogram);
+    plot.quantity = quantity;
+    std::printf("\n%s", draw_text(plot, facet::io::terminal_of(stdout)).c_str());
+    if (&histogram != &diagnostics[0].histogram) continue;
+    if (!settings.picture.empty()) facet::io::write_file(settings.picture, draw_svg(plot));
+    if (!settings.histogram.empty()) facet::io::write_uhi(exec, settings.histogram, histogram);
+  }
+}
 
+template <class Exec>
+void simulate(const Exec& exec, const Ranks& ranks, const Settings& settings) {
+  const std::int64_t particles = settings.particles;
+  const auto first_of = [&](int rank) { return particles * rank / ranks.count; };
+  const Plasma<Exec> plasma{exec, first_of(ranks.own),
+                            first_of(ranks.own + 1) - first_of(ranks.own), particles};
+
+  facet::Graph graph;
+  graph.input("x");
+  graph.input("v");
+  graph.define("length", length);
+  graph.define("mass", 1 / static_cast<double>(particles));
+  std::vector<Diagnostic<typename Exec::memory_space>> diagnostics;
+  Ranks::together([&] { diagnostics = read_deck(exec, settings.deck, graph); });
+  facet::Context context;
+  facet::Executor recorder(context, graph, {.instance = exec});
+  const std::vector<facet::Value> state{facet::Array(exec, plasma.position),
+                                        facet::Array(exec, plasma.velocity)};
+
+  plasma.launch_beams();
+  std::vector<double> field_energy{plasma.solve_field()};
+  const double first_energy = plasma.kinetic_energy() + field_energy.back();
   double seconds = 0;
   for (int step = 0; step < steps; ++step) {
     plasma.push();
     field_energy.push_back(plasma.solve_field());
     const Kokkos::Timer timer;
-    diagnostics.record(plasma);
-    exec.fence();  // only for the timer
+    for (const auto& diagnostic : diagnostics) diagnostic.histogram.reset(exec);
+    recorder.run(state).wait();  // It waits only for the timer.
     seconds += timer.seconds();
   }
-  const double last_energy = diagnostics.kinetic_energy() + field_energy.back();
+  const double last_energy = plasma.kinetic_energy() + field_energy.back();
+  for (const auto& diagnostic : diagnostics) Ranks::sum(exec, diagnostic.histogram);
+  if (ranks.own != 0) return;
 
-  facet::io::Plot phase_space = facet::io::plot(exec, diagnostics.phase_space);
-  facet::io::Plot spectrum = facet::io::plot(exec, diagnostics.spectrum);
-  phase_space.quantity = "electrons";
-  spectrum.quantity = "energy carried";
-  const facet::io::Terminal terminal = facet::io::terminal_of(stdout);
-  std::printf("\n%s\n%s\n", draw_text(phase_space, terminal).c_str(),
-              draw_text(spectrum, terminal).c_str());
-  std::printf("The wave grew at a rate of %.3f; theory for cold beams gives 0.354.\n",
+  show(exec, diagnostics, settings);
+  std::printf("\nThe wave grew at a rate of %.3f; theory for cold beams gives 0.354.\n",
               growth_rate(field_energy));
   std::printf("The total energy changed by %.3f%%.\n", 100 * (last_energy / first_energy - 1));
-  std::printf("The two histograms were filled at %.0f million samples a second.\n",
-              2e-6 * steps * static_cast<double>(particles) / seconds);
-  if (!picture.empty()) facet::io::write_file(picture, draw_svg(phase_space));
+  std::printf("The histograms were filled at %.0f million samples a second.\n",
+              1e-6 * steps * static_cast<double>(particles * std::ssize(diagnostics)) / seconds);
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  std::int64_t particles = 3'000'000;
-  std::string picture;
-  for (const std::string_view word : std::vector<std::string_view>(argv + 1, argv + argc)) {
-    if (word.ends_with(".svg")) {
-      picture = word;
-      continue;
+int main(int argc, char** argv) {
+  const Ranks ranks;
+  try {
+    const Settings settings = read_settings({argv + 1, argv + argc});
+    const facet::Device device = Ranks::device();
+    const Kokkos::ScopeGuard kokkos(facet::initialization_settings(device));
+    if (ranks.own == 0) {
+      std::printf("%d steps of %s particles on %d x %s (%s)\n", steps,
+                  std::to_string(settings.particles).c_str(), ranks.count, device.model.c_str(),
+                  device.backend.c_str());
     }
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), particles);
-    if (error != std::errc{} || *end != '\0' || particles < 10'000) {
-      throw facet::ValueError("the arguments are [PARTICLES, from 10000 up] [PICTURE.svg]");
-    }
+    facet::visit(device, [&](const auto& exec) { simulate(exec, ranks, settings); });
+  } catch (const std::exception& error) {
+    if (ranks.own == 0) (void)std::fprintf(stderr, "two_stream: %s\n", error.what());
+    return 1;
   }
-
-  const facet::Device device = facet::select_device({"fp64"}, /*excluded=*/{"emulated"});
-  const Kokkos::ScopeGuard kokkos(facet::initialization_settings(device));
-  std::printf("%d steps of %s particles on %s (%s)\n", steps, std::to_string(particles).c_str(),
-              device.model.c_str(), device.backend.c_str());
-  facet::visit(device, [&](const auto& exec) { simulate(exec, particles, picture); });
-} catch (const std::exception& error) {
-  (void)std::fprintf(stderr, "two_stream: %s\n", error.what());
-  return 1;
 }
