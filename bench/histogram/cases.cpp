@@ -61,10 +61,10 @@ template <class Exec>
 class Suite {
   using Memory = typename Exec::memory_space;
   static constexpr bool host = detail::runs_on_host<Exec>;
-  static constexpr std::int64_t large = std::int64_t{1} << (host ? 25 : 28);
 
  public:
-  explicit Suite(const Exec& exec) : exec_(exec), inputs_(std::make_shared<Inputs>(exec)) {}
+  Suite(const Exec& exec, std::int64_t length)
+      : exec_(exec), large_(length), inputs_(std::make_shared<Inputs>(exec)) {}
 
   void add(std::vector<Case>& cases) const {
     for (const ElementType type : reals) {
@@ -168,11 +168,13 @@ class Suite {
       job.contenders.push_back(contender(name, Role::peer, recipe, prepare));
     };
     job.contenders.push_back(contender("read", Role::floor, recipe, &Suite::read));
+#ifdef FACET_BENCH_BOOST
     if constexpr (host) {
       add("Boost", [](const Suite& suite, const Problem& problem) {
         return boost_histogram(problem, suite.exec_.concurrency());
       });
     }
+#endif
     if (recipe.rank > 1) return;
     if constexpr (std::same_as<Exec, Kokkos::DefaultHostExecutionSpace>) {
       add("ScatterView", [](const Suite& suite, const Problem& problem) {
@@ -198,7 +200,7 @@ class Suite {
       for (const bool uneven : {false, true}) {
         for (const std::int64_t bins : {16, 256, 4096, 10'000, 1'000'000}) {
           for (const Shape shape : shapes) {
-            const Recipe recipe{type, large, bins, shape, uneven, weighted};
+            const Recipe recipe{type, large_, bins, shape, uneven, weighted};
             Case& job = cases.emplace_back(
                 Case{"one axis",
                      recipe.name(),
@@ -217,7 +219,7 @@ class Suite {
                         std::initializer_list<std::int64_t> all_bins) const {
     for (const std::int64_t bins : all_bins) {
       for (const Shape shape : {Shape::flat, Shape::normal}) {
-        const Recipe recipe{type, host ? large : large / 4, bins, shape, false, true, Rank};
+        const Recipe recipe{type, host ? large_ : large_ / 4, bins, shape, false, true, Rank};
         for (const bool views : {true, false}) {
           Case& job =
               cases.emplace_back(Case{"several axes",
@@ -234,7 +236,7 @@ class Suite {
   void add_reproducible(std::vector<Case>& cases) const {
     for (const std::int64_t bins : {16, 256, 4096, 1'000'000}) {
       for (const Shape shape : {Shape::flat, Shape::normal, Shape::spike}) {
-        const Recipe recipe{ElementType::f64, large, bins, shape, false, true};
+        const Recipe recipe{ElementType::f64, large_, bins, shape, false, true};
         cases.push_back({"reproducible",
                          recipe.name(),
                          {.floor = 3},
@@ -274,7 +276,7 @@ class Suite {
   }
 
   void add_functions(std::vector<Case>& cases, ElementType type) const {
-    Recipe recipe{type, large, 1};
+    Recipe recipe{type, large_, 1};
     cases.push_back({"functions",
                      message(name(type), " range"),
                      {2, 1.25},
@@ -298,8 +300,8 @@ class Suite {
   void add_bincount(std::vector<Case>& cases) const {
     for (const int length : {256, 10'000, 1'000'000}) {
       for (const Shape shape : {Shape::flat, Shape::spike}) {
-        const auto values = [=, inputs = inputs_] {
-          return inputs->get(ElementType::i32, large, shape, 0, length);
+        const auto values = [=, inputs = inputs_, size = large_] {
+          return inputs->get(ElementType::i32, size, shape, 0, length);
         };
         const auto count = [=, exec = exec_]() -> Job {
           return [exec, array = values()] {
@@ -325,30 +327,36 @@ class Suite {
         return suite.waited(
             form == "lambda" ? suite.fill_lambda<1>(problem) : suite.fill_plain(problem), calls);
       };
-      const auto other = [=](const Suite& suite, const Problem& problem) {
-        const auto launch = [exec = suite.exec_] {
-          Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, 1), Nothing{});
-        };
-        return suite.waited(host ? boost_histogram(problem, 1) : launch, calls);
+      Case& job = cases.emplace_back(Case{"1000 samples",
+                                          message(recipe.name(), " ", form),
+                                          host ? Target{1} : Target{.floor = 2},
+                                          {contender("Facet", Role::facet, recipe, fill)},
+                                          calls});
+      const auto launch = [exec = exec_] {
+        Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, 1), Nothing{});
       };
-      cases.push_back({"1000 samples",
-                       message(recipe.name(), " ", form),
-                       host ? Target{1} : Target{.floor = 2},
-                       {contender("Facet", Role::facet, recipe, fill),
-                        contender(host ? "serial Boost" : "empty kernel",
-                                  host ? Role::peer : Role::floor, recipe, other)},
-                       calls});
+      if (!host)
+        job.contenders.push_back(
+            {"empty kernel", Role::floor, [job = waited(launch, calls)] { return job; }});
+#ifdef FACET_BENCH_BOOST
+      const auto serial = [=](const Suite& suite, const Problem& problem) {
+        return suite.waited(boost_histogram(problem, 1), calls);
+      };
+      if (host) job.contenders.push_back(contender("serial Boost", Role::peer, recipe, serial));
+#endif
     }
   }
 
   Exec exec_;
+  std::int64_t large_;
   std::shared_ptr<Inputs> inputs_;
 };
 
 }  // namespace
 
-void add_cases(const Instance& exec, std::vector<Case>& cases) {
-  std::visit([&](const auto& space) { Suite(space).add(cases); }, exec);
+void add_histogram_cases(const Setting& setting, std::vector<Case>& cases) {
+  std::visit([&](const auto& space) { Suite(space, setting.length(25, 28)).add(cases); },
+             setting.exec);
 }
 
 }  // namespace facet::bench

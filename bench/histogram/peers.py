@@ -36,11 +36,12 @@ def uneven_edges(bins: int) -> Any:
 class Problem:
     """The arrays of one case, and what each library does with them."""
 
-    def __init__(self, case: str, library: str) -> None:
-        table, name = case.split("/")
+    def __init__(self, case: dict[str, Any], library: str) -> None:
+        table, name = case["name"].split("/")
         kind, self.job, *rest = name.split()
         self.xp = importlib.import_module(library)
         size = 2**25 if library == "numpy" else 2**26 if table == "several axes" else 2**28
+        size >>= case["shrink"]
         bins, _, rank = (rest[0] if rest else "1").partition("^")
         self.bins = int(bins)
         shape = rest[1] if len(rest) > 1 else "flat"
@@ -97,9 +98,9 @@ class Problem:
         return weighted
 
 
-def peers(case: str, gpu: bool) -> Iterator[tuple[str, Job]]:
-    table = case.split("/")[0]
-    if not gpu:
+def peers(case: dict[str, Any]) -> Iterator[tuple[str, Job]]:
+    table = case["name"].split("/")[0]
+    if not case["gpu"]:
         if table == "functions":
             yield "NumPy", Problem(case, "numpy").in_numpy_style()
         return

@@ -1,6 +1,6 @@
 #include <facet/histogram.hpp>
 #include <facet/ops.hpp>
-#ifdef FACET_BENCH_SPARSE
+#ifdef FACET_HAS_SPARSE
 #include <facet/ops/sparse.hpp>
 #endif
 
@@ -28,7 +28,8 @@ struct Pair {
 template <class Exec>
 class Suite {
  public:
-  Suite(const Exec& exec, std::vector<Case>& cases) : exec_(exec), cases_(cases) {}
+  Suite(const Exec& exec, std::int64_t length, std::vector<Case>& cases)
+      : exec_(exec), length_(length), cases_(cases) {}
 
   void add_all() {
     add_small("add f32", [*this](auto n) { return pair<Add, float>(n, "add", 2); });
@@ -56,15 +57,10 @@ class Suite {
     add_large("max f32", [*this](auto n) { return reduction<float>(n, "max"); });
     add_histograms();
     add_sparse();
-    add_large("evaluate sqrt(x*x + y*y + z*z) f32",
-              [*this](auto n) { return pair<Length, float>(n, "evaluate", 3, length_program()); });
-    cases_.back().target = {};
   }
 
  private:
   using Make = std::function<Pair(std::int64_t)>;
-
-  static constexpr bool on_host = detail::runs_on_host<Exec>;
 
   /// Makes the call `count` times.
   Job through_context(const Pair& job, int count) const {
@@ -97,7 +93,7 @@ class Suite {
   }
 
   void add_large(const std::string& name, const Make& make) {
-    constexpr std::int64_t size = std::int64_t{1} << (on_host ? 24 : 28);
+    const std::int64_t size = length_;
     const auto awaited = [exec = exec_](const Job& job) {
       return Job([exec, job] {
         job();
@@ -175,17 +171,6 @@ class Suite {
     return {operation, {Array(exec_, x)}, [=, exec = exec_] { typed(exec, x, result); }};
   }
 
-  static Program length_program() {
-    Program program;
-    const auto square = [&] {
-      const Term term = program.input(ElementType::f32);
-      return program.apply(Opcode::multiply, {term, term});
-    };
-    const Term sum = program.apply(Opcode::add, {square(), square()});
-    program.output(program.apply(Opcode::sqrt, {program.apply(Opcode::add, {sum, square()})}));
-    return program;
-  }
-
   void add_histograms() {
     const Exec exec = exec_;
     const Axis axis = Axis::uniform(256, 0, 100);
@@ -219,7 +204,7 @@ class Suite {
   }
 
   void add_sparse() {
-#ifdef FACET_BENCH_SPARSE
+#ifdef FACET_HAS_SPARSE
     const Exec exec = exec_;
     const auto band = [=](std::int64_t rows) {
       const Kokkos::View<int*, Exec> pointers("pointers", rows + 1);
@@ -243,14 +228,16 @@ class Suite {
   }
 
   Exec exec_;
+  std::int64_t length_;
   std::vector<Case>& cases_;
   std::shared_ptr<Context> context_ = std::make_shared<Context>();
 };
 
 }  // namespace
 
-void add_cases(const Instance& exec, std::vector<Case>& cases) {
-  std::visit([&](const auto& space) { Suite(space, cases).add_all(); }, exec);
+void add_runtime_cases(const Setting& setting, std::vector<Case>& cases) {
+  std::visit([&](const auto& space) { Suite(space, setting.length(24, 28), cases).add_all(); },
+             setting.exec);
 }
 
 }  // namespace facet::bench

@@ -58,7 +58,6 @@ FACET_FORMULA(Widen, static_cast<double>(x[i]));
 FACET_FORMULA(Sqrt, Kokkos::sqrt(x[i]));
 FACET_FORMULA(Log, Kokkos::log(x[i]));
 FACET_FORMULA(Sin, Kokkos::sin(x[i]));
-FACET_FORMULA(Length, Kokkos::sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]));
 
 #undef FACET_FORMULA
 

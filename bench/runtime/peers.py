@@ -23,9 +23,9 @@ def job_for(case: str, x: Any, add: Any, sqrt: Any, total: Any) -> Job:
     return jobs[case]
 
 
-def peers(case: str, gpu: bool) -> Iterator[tuple[str, Job]]:
-    table, name = case.split("/")
-    if table != "one call" or gpu:
+def peers(case: dict[str, Any]) -> Iterator[tuple[str, Job]]:
+    table, name = case["name"].split("/")
+    if table != "one call" or case["gpu"]:
         return
     values = np.arange(16, dtype="float32" if "f32" in name else "float64")
     yield "NumPy", job_for(name, values, np.add, np.sqrt, np.sum)

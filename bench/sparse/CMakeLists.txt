@@ -1,5 +1,5 @@
-facet_add_benchmark(sparse SOURCES cases.cpp kokkos_kernels.cpp matrices.cpp mkl.cpp set_up.cpp
-                    LIBRARIES Facet::sparse)
+facet_add_suite(sparse SOURCES cases.cpp matrices.cpp mkl.cpp set_up.cpp LIBRARIES Facet::sparse)
+target_sources(facet_bench_sparse PRIVATE kokkos_kernels.cpp)
 
 if(FACET_ENABLE_IO)
   target_link_libraries(facet_bench_sparse PRIVATE Facet::io)

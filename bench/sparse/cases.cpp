@@ -124,10 +124,11 @@ class Products {
 
 class Suite {
  public:
-  Suite(const Instance& exec, std::vector<Case>& cases)
-      : host_(detail::is_host(exec)),
-        large_(detail::concurrency(exec) >= 8),
-        products_(std::make_shared<Products>(exec)),
+  Suite(const Setting& setting, std::vector<Case>& cases)
+      : host_(detail::is_host(setting.exec)),
+        large_(detail::concurrency(setting.exec) >= 8),
+        shrink_(setting.shrink),
+        products_(std::make_shared<Products>(setting.exec)),
         cases_(cases) {}
 
   void add_planned() {
@@ -144,7 +145,7 @@ class Suite {
     Recipe several = cube(f64, 27);
     several.vectors = 8;
     for (const Recipe& recipe :
-         {random(f64, large_ ? 4'000'000 : 1'000'000, 16), random(f64, 20'000, 50),
+         {random(f64, shrunk(large_ ? 4'000'000 : 1'000'000, 1), 16), random(f64, 20'000, 50),
           layer(f32, 0.02), layer(f32, 0.07), cube(f64, 7, 30), cube(f64, 7, 60), graph(f64, 14),
           graph(f64, 17), several}) {
       add("others", recipe, no_slower);
@@ -173,14 +174,19 @@ class Suite {
   }
 
  private:
+  /// A length that the matrix's size grows with, to that power.
+  [[nodiscard]] int64_t shrunk(int64_t length, double power) const {
+    return std::llround(static_cast<double>(length) / std::exp2(shrink_ / power));
+  }
+
   [[nodiscard]] Recipe cube(ElementType type, int points, int64_t side = 0) const {
-    if (side == 0) side = points == 7 ? (large_ ? 270 : 150) : (large_ ? 150 : 90);
+    if (side == 0) side = shrunk(points == 7 ? (large_ ? 270 : 150) : (large_ ? 150 : 90), 3);
     return {message(points, "-point ", side, "^3"), type,
             [=](const Instance& exec) { return stencil(exec, side, points); }};
   }
 
   [[nodiscard]] Recipe graph(ElementType type, int scale = 0) const {
-    if (scale == 0) scale = large_ ? 22 : 20;
+    if (scale == 0) scale = (large_ ? 22 : 20) - shrink_;
     return {message("R-MAT 2^", scale), type,
             [=](const Instance& exec) { return power_law_graph(exec, scale); }};
   }
@@ -191,13 +197,13 @@ class Suite {
   }
 
   [[nodiscard]] Recipe weights(ElementType type, double density) const {
-    const int64_t size = !host_ ? 32'768 : large_ ? 24'000 : 12'000;
+    const int64_t size = shrunk(!host_ ? 32'768 : large_ ? 24'000 : 12'000, 2);
     return pruned_to(type, size, size, density);
   }
 
   /// The shape of a language model's feed-forward layer.
-  static Recipe layer(ElementType type, double density) {
-    return pruned_to(type, 4096, 11'008, density);
+  [[nodiscard]] Recipe layer(ElementType type, double density) const {
+    return pruned_to(type, shrunk(4096, 1), 11'008, density);
   }
 
   static Recipe random(ElementType type, int64_t size, int64_t per_row) {
@@ -238,17 +244,18 @@ class Suite {
 
   bool host_;
   bool large_;
+  int shrink_;
   std::shared_ptr<Products> products_;
   std::vector<Case>& cases_;
 };
 
 }  // namespace
 
-void add_cases(const Instance& exec, std::vector<Case>& cases) {
-  Suite suite(exec, cases);
+void add_sparse_cases(const Setting& setting, std::vector<Case>& cases) {
+  Suite suite(setting, cases);
   suite.add_planned();
   suite.add_unplanned();
-  add_set_up(exec, cases);
+  add_set_up(setting, cases);
 }
 
 }  // namespace facet::bench

@@ -26,8 +26,8 @@ def draw(entries: int, order: str) -> Any:
     return coo_array((values, (rows, columns)), shape=(SIZE, SIZE))
 
 
-def peers(case: str, gpu: bool) -> Iterator[tuple[str, Callable[[], object]]]:
-    table, name = case.split("/")
+def peers(case: dict[str, Any]) -> Iterator[tuple[str, Callable[[], object]]]:
+    table, name = case["name"].split("/")
     if table not in ("COO to CSR", "reading") or not importlib.util.find_spec("scipy"):
         return
     entries, order = name.split(maxsplit=1)

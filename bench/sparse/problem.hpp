@@ -45,6 +45,6 @@ Settings mkl(const SparseProblem& problem);
 Settings cusparse(const SparseProblem& problem);
 
 /// The cases of conversions, files and planning.
-void add_set_up(const Instance& exec, std::vector<Case>& cases);
+void add_set_up(const Setting& setting, std::vector<Case>& cases);
 
 }  // namespace facet::bench

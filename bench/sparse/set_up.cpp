@@ -22,11 +22,11 @@ using sparse::Encoding;
 using sparse::Matrix;
 using std::int64_t;
 
-constexpr int64_t size = 1'000'000;
+constexpr int64_t side_length = 1'000'000;
 
 /// COO, whose `order` is "by rows", "by columns" or "shuffled".
 Matrix ordered(const Instance& exec, int64_t entries, const std::string& order) {
-  Matrix coo = scattered(exec, size, entries);
+  Matrix coo = scattered(exec, side_length, entries);
   if (order != "shuffled") coo = convert(exec, coo, Encoding::coo);
   if (order == "by columns") {
     const Buffer rows = coo.buffer(1);
@@ -50,8 +50,8 @@ Job read_file(const Instance& exec, const Matrix& coo) {
   const auto rows = coo.map<const int>(1);
   const auto columns = coo.map<const int>(2);
   io::OutputFile out(*file);
-  out.write(message("%%MatrixMarket matrix coordinate real general\n", size, " ", size, " ",
-                    coo.entries(), "\n"));
+  out.write(message("%%MatrixMarket matrix coordinate real general\n", side_length, " ",
+                    side_length, " ", coo.entries(), "\n"));
   for (std::size_t i = 0; i < values.size(); ++i) {
     out.write(message(rows[i] + 1, " ", columns[i] + 1, " ", values[i], "\n"));
   }
@@ -62,18 +62,20 @@ Job read_file(const Instance& exec, const Matrix& coo) {
 
 }  // namespace
 
-void add_set_up(const Instance& exec, std::vector<Case>& cases) {
+void add_set_up(const Setting& setting, std::vector<Case>& cases) {
+  const Instance exec = setting.exec;
+  const int64_t entries = 10'000'000 >> setting.shrink;
   const auto add = [&](const char* table, const std::string& name, Target target,
                        const std::function<Job()>& prepare) {
     cases.push_back({table, name, target, {{"Facet", Role::facet, prepare}}});
   };
   for (const std::string order : {"by rows", "by columns", "shuffled"}) {
-    add("COO to CSR", "10000000 " + order, {2}, [=]() -> Job {
-      return [exec, coo = ordered(exec, 10'000'000, order)] { convert(exec, coo, Encoding::csr); };
+    add("COO to CSR", message(entries, " ", order), {2}, [=]() -> Job {
+      return [exec, coo = ordered(exec, entries, order)] { convert(exec, coo, Encoding::csr); };
     });
 #ifdef FACET_BENCH_IO
-    add("reading", "4000000 " + order, {1},
-        [=] { return read_file(exec, ordered(exec, 4'000'000, order)); });
+    add("reading", message(entries * 2 / 5, " ", order), {1},
+        [=] { return read_file(exec, ordered(exec, entries * 2 / 5, order)); });
 #endif
   }
   const auto add_plan = [&](const char* name, const std::function<Matrix()>& make) {
@@ -81,6 +83,7 @@ void add_set_up(const Instance& exec, std::vector<Case>& cases) {
       return [exec, csr = convert(exec, make(), Encoding::csr)] { sparse::Plan(exec, csr); };
     });
   };
+  if (setting.shrink > 3) return;
   add_plan("f64 27-point 90^3", [=] { return stencil(exec, 90, 27); });
   add_plan("f64 R-MAT 2^20", [=] { return power_law_graph(exec, 20); });
   add_plan("f32 4096 x 11008 at 0.3", [=] { return pruned(exec, 4096, 11'008, 0.3); });

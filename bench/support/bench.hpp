@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/device/backend/spaces.hpp>
+#include <facet/device/dispatch.hpp>
 
 #include "support/case.hpp"
 
@@ -11,8 +12,22 @@
 
 namespace facet::bench {
 
-/// Each suite defines this. The cases are timed in order, and destroyed before Kokkos stops.
-void add_cases(const Instance& exec, std::vector<Case>& cases);
+/// Where the benchmarks run.
+struct Setting {
+  Instance exec;
+  int shrink;  ///< Large inputs are halved so many times, to fit in memory.
+
+  /// The length of a large input: 2^`on_host` or 2^`on_gpu`, shrunk.
+  [[nodiscard]] std::int64_t length(int on_host, int on_gpu) const {
+    return std::int64_t{1} << ((detail::is_host(exec) ? on_host : on_gpu) - shrink);
+  }
+};
+
+// The suites. Their cases are timed in order, and destroyed before Kokkos stops.
+void add_histogram_cases(const Setting& setting, std::vector<Case>& cases);
+void add_sparse_cases(const Setting& setting, std::vector<Case>& cases);
+void add_runtime_cases(const Setting& setting, std::vector<Case>& cases);
+void add_graph_cases(const Setting& setting, std::vector<Case>& cases);
 
 /// Bytes in the memory of an instance, aligned as a View's are.
 using Bytes = std::span<const std::byte>;

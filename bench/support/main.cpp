@@ -9,6 +9,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -19,11 +20,35 @@ namespace {
 
 struct Options {
   std::string device;
+  std::vector<std::string> suites;
   std::string cases;
   std::string peers;
+  double gibibytes = 0;
   double seconds = 0.1;
   bool list = false;
 };
+
+using AddCases = void (*)(const Setting&, std::vector<Case>&);
+
+const std::vector<std::pair<std::string, AddCases>> all_suites{
+    {"histogram", add_histogram_cases},
+#ifdef FACET_BENCH_HAS_SPARSE
+    {"sparse", add_sparse_cases},
+#endif
+#ifdef FACET_BENCH_HAS_RUNTIME
+    {"runtime", add_runtime_cases},
+    {"graph", add_graph_cases},
+#endif
+};
+
+/// At full size, the inputs and the peers' work space take up to 16 GiB, and 48 on a GPU.
+int shrink_for(const Device& device, double gibibytes) {
+  const double bytes =
+      gibibytes > 0 ? gibibytes * 0x1p30 : static_cast<double>(free_memory(device));
+  const double needed = (device.kind == DeviceKind::cpu ? 16 : 48) * 0x1p30;
+  return bytes > 0 ? static_cast<int>(std::clamp(std::ceil(std::log2(needed / bytes)), 0.0, 10.0))
+                   : 0;
+}
 
 /// The median time of a job. The first run warms up, unless it is so slow that it need not.
 double median_seconds(const Job& job, const Job& settle, double budget) {
@@ -43,10 +68,15 @@ double median_seconds(const Job& job, const Job& settle, double budget) {
   return times[times.size() / 2];
 }
 
-void register_case(const Case& job, double budget, Times& times) {
+void register_case(std::vector<Case>& cases, std::size_t index, double budget, Times& times) {
+  const Case& job = cases[index];
   const std::string row = job.table + "/" + job.name;
   for (const Contender& contender : job.contenders) {
-    const auto measure = [&, row, budget](benchmark::State& state) {
+    const auto measure = [&, index, row, budget](benchmark::State& state) {
+      // A suite's inputs go with the last case that holds them.
+      for (Case& earlier : std::span(cases).first(index)) {
+        for (Contender& done : earlier.contenders) done.prepare = nullptr;
+      }
       const Job prepared = contender.prepare();
       for ([[maybe_unused]] auto iteration : state) {
         const double seconds = median_seconds(prepared, job.settle, budget) / job.calls;
@@ -63,27 +93,43 @@ void register_case(const Case& job, double budget, Times& times) {
 }
 
 void run(const Options& options, const Device& device, const Instance& exec) {
-  std::vector<Case> cases;
-  add_cases(exec, cases);
+  const Setting setting{exec, shrink_for(device, options.gibibytes)};
   const std::regex wanted(options.cases);
-  std::erase_if(cases, [&](const Case& job) {
-    return !std::regex_search(job.table + "/" + job.name, wanted);
-  });
-  if (options.list) {
-    nlohmann::json names = nlohmann::json::array();
-    for (const Case& job : cases) names.push_back(job.table + "/" + job.name);
-    std::cout << nlohmann::json{{"gpu", device.kind == DeviceKind::gpu}, {"cases", names}} << '\n';
-    return;
-  }
-  if (cases.empty()) return;
+  nlohmann::json listing = nlohmann::json::array();
   Times times;
   if (!options.peers.empty()) times = nlohmann::json::parse(std::ifstream(options.peers));
-  for (const Case& job : cases) register_case(job, options.seconds, times);
+  if (!options.list) {
+    std::cout << device.model << ", " << device.backend << ", " << device.concurrency << " threads";
+    if (setting.shrink > 0) std::cout << ", inputs cut to 1/" << (1 << setting.shrink);
+    std::cout << '\n';
+  }
   benchmark::ConsoleReporter progress(benchmark::ConsoleReporter::OO_None);
   progress.SetOutputStream(&std::cerr);
+
+  std::vector<Case> cases;
+  for (const auto& [suite, add_cases] : all_suites) {
+    if (!options.suites.empty() && std::ranges::count(options.suites, suite) == 0) continue;
+    std::vector<Case> own;
+    add_cases(setting, own);
+    for (Case& job : own) {
+      const std::string row = job.table + "/" + job.name;
+      if (!std::regex_search(row, wanted)) continue;
+      listing.push_back({{"suite", suite},
+                         {"name", row},
+                         {"detail", job.detail},
+                         {"gpu", device.kind == DeviceKind::gpu},
+                         {"threads", device.concurrency},
+                         {"shrink", setting.shrink}});
+      cases.push_back(std::move(job));
+    }
+  }
+  if (options.list) {
+    std::cout << listing << '\n';
+    return;
+  }
+  if (cases.empty()) throw ValueError("no case matches '" + options.cases + "'; see --list");
+  for (std::size_t i = 0; i < cases.size(); ++i) register_case(cases, i, options.seconds, times);
   benchmark::RunSpecifiedBenchmarks(&progress);
-  std::cout << '\n'
-            << device.model << ", " << device.backend << ", " << device.concurrency << " threads\n";
   print_tables(std::cout, cases, times);
 }
 
@@ -94,6 +140,11 @@ int main(int argc, char** argv) {
   facet::bench::Options options;
   CLI::App app("Times Facet beside its peers. It also takes Google Benchmark's options.");
   app.add_option("--device", options.device, "A device's name or a filter; by default the best");
+  app.add_option("--suite", options.suites, "Only these suites")
+      ->check(CLI::IsMember(facet::bench::all_suites));
+  app.add_option("--memory", options.gibibytes,
+                 "The GiB to size the inputs for; by default all that is free")
+      ->check(CLI::PositiveNumber);
   app.add_option("--cases", options.cases, "Only those whose table/case matches this expression");
   app.add_option("--seconds", options.seconds, "How long to repeat each job");
   app.add_option("--peers", options.peers, "A JSON file with the times of more peers");
@@ -105,6 +156,13 @@ int main(int argc, char** argv) {
   for (std::string& argument : rest) arguments.push_back(argument.data());
   argc = static_cast<int>(arguments.size());
   benchmark::Initialize(&argc, arguments.data());
+  // Cases are timed in order, and each lets go of the inputs before it.
+  if (std::ranges::any_of(rest, [](const std::string& one) {
+        return one.find("random_interleaving") != std::string::npos;
+      })) {
+    std::cerr << "The cases cannot be interleaved.\n";
+    return 2;
+  }
   if (benchmark::ReportUnrecognizedArguments(argc, arguments.data())) return 2;
 
   try {

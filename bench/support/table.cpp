@@ -25,7 +25,7 @@ struct Result {
   const Case* job;
   std::map<std::string, double> times;
   double facet = 0;
-  std::optional<double> speedup{}, over_floor{};
+  std::optional<double> speedup{}, over_floor{}, over_lambda{};
 
   /// Nothing, if what the target speaks of was not measured.
   [[nodiscard]] std::optional<bool> met() const {
@@ -33,7 +33,9 @@ struct Result {
     if (target.added && over_floor && facet - facet / *over_floor <= *target.added) return true;
     const bool by_peer = target.speedup && speedup;
     const bool by_floor = target.floor && over_floor;
-    if ((by_peer && *speedup >= *target.speedup) || (by_floor && *over_floor <= *target.floor))
+    const bool near_lambda = !target.lambda || over_lambda <= target.lambda;
+    if ((by_peer && *speedup >= *target.speedup && near_lambda) ||
+        (by_floor && *over_floor <= *target.floor))
       return true;
     return by_peer || (over_floor && (target.floor || target.added) && !target.speedup)
                ? std::optional(false)
@@ -53,6 +55,7 @@ Result compare(const Case& job, const std::map<std::string, double>& times) {
   Result result{&job, times, fastest[Role::facet]};
   if (fastest.contains(Role::peer)) result.speedup = fastest[Role::peer] / result.facet;
   if (fastest.contains(Role::floor)) result.over_floor = result.facet / fastest[Role::floor];
+  if (fastest.contains(Role::lambda)) result.over_lambda = result.facet / fastest[Role::lambda];
   return result;
 }
 
@@ -87,6 +90,8 @@ void print_table(std::ostream& out, const std::vector<Result>& results) {
   const bool brief = std::ranges::max(results, {}, &Result::facet).facet < 1e-4;
   std::vector<Row> rows{{results[0].job->table + (brief ? ", in us" : ", in ms")}};
   rows[0].insert(rows[0].end(), names.begin(), names.end());
+  const bool has_lambda = results[0].over_lambda.has_value();
+  if (has_lambda) rows[0].emplace_back("Facet / lambda");
   rows[0].insert(rows[0].end(), {"peer / Facet", "Facet / floor", "target"});
 
   int judged = 0;
@@ -99,6 +104,7 @@ void print_table(std::ostream& out, const std::vector<Result>& results) {
       row.push_back(
           result.times.contains(name) ? rounded(result.times.at(name) * (brief ? 1e6 : 1e3)) : "");
     }
+    if (has_lambda) row.push_back(rounded(result.over_lambda));
     const std::optional<bool> verdict = result.met();
     row.insert(row.end(), {rounded(result.speedup), rounded(result.over_floor),
                            !verdict   ? ""
