@@ -154,6 +154,11 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
                                "\", which the fill changes; copy it first"));
   }
   if (job.problem.items == 0) return;
+  if (job.policy.strategy == Strategy::partition) {
+    if (reserve_partition(exec, state, job.policy)) return fill_by_partition(exec, state, job);
+    job.problem.strategy = Strategy::team_cache;
+    job.policy = choose_policy(fill_device(exec), job.problem);
+  }
   if (!is_host(exec) || job.policy.uses_teams()) return fill_in_teams(exec, state, job);
   fill_on_host(exec, state, job,
                [&](HostWorker& worker, Share share) { worker.add(job.columns, share); });

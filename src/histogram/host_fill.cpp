@@ -164,13 +164,16 @@ void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
 }
 
 void reserve(const Instance& exec, State& state, std::int64_t items) {
-  if (!is_host(exec) || items <= 0) return;
+  if (items <= 0) return;
   FillProblem problem = state.problem(items);
-  problem.from_lambda = true;
-  reserve_for(exec, state, problem);
+  problem.from_lambda = is_host(exec);
+  if (is_host(exec)) reserve_for(exec, state, problem);
   if (problem.arithmetic != Arithmetic::integer) return;
   problem.arithmetic = Arithmetic::count;
-  reserve_for(exec, state, problem);
+  if (is_host(exec)) return reserve_for(exec, state, problem);
+  if (state.sums.lanes() > 1) return;
+  const FillPolicy policy = choose_policy(fill_device(exec), problem);
+  if (policy.strategy == Strategy::partition) (void)reserve_partition(exec, state, policy);
 }
 
 }  // namespace facet::detail

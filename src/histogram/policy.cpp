@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace facet::detail {
 namespace {
@@ -152,6 +153,59 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
   return policy;
 }
 
+/// Nothing, if the cells are too many or the memory too little.
+std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem& problem) {
+  // A sample travels as 16 bits, and one team counts the cells of a part in its scratch memory.
+  const auto room = static_cast<std::int64_t>(device.scratch_bytes);
+  const std::int64_t part_cells = std::min<std::int64_t>(room / 4, 0xffff);
+  const auto parts = std::bit_ceil<std::uint32_t>(
+      std::max<std::int64_t>(divide_up(problem.cells, part_cells), 256));
+  const auto staged = std::bit_floor<std::uint32_t>(room / 3);
+  if (staged / parts < 32) return std::nullopt;
+
+  // What does not fit in a round, such as the samples of a spike, goes through a small cache.
+  const std::uint32_t staging_bytes = 2 * staged + 4 * parts;
+  FillProblem rest = problem;
+  rest.strategy = Strategy::team_cache;
+  const std::int64_t spare = std::min(room - staging_bytes - 8, 24 * kibibyte);
+  FillPolicy policy =
+      in_teams({device.host, device.concurrency, static_cast<std::size_t>(spare)}, rest);
+  policy.strategy = Strategy::partition;
+  policy.parts = parts;
+  policy.part_capacity = staged / parts;
+  policy.staging_offset = static_cast<std::uint32_t>(
+      divide_up(static_cast<std::int64_t>(policy.bytes_per_worker), 8) * 8);
+  policy.bytes_per_worker = policy.staging_offset + staging_bytes;
+  // The smaller a part's room, the more of it is kept for chance.
+  policy.round_items = staged / 8 * std::min(std::countr_zero(policy.part_capacity) - 1, 6);
+
+  const int resident =
+      device.host ? 2 : std::max(device.concurrency / (resident_teams * gpu_team_size), 1);
+  policy.workers = std::min(policy.workers, resident);
+  policy.rounds = 1;
+  const std::size_t budget = std::min<std::size_t>(budget_of(problem), 128 * kibibyte * kibibyte);
+  const auto affordable = static_cast<std::int64_t>(budget / policy.workspace_bytes());
+  const std::int64_t needed =
+      divide_up(problem.items, std::int64_t{policy.workers} * policy.round_items);
+  policy.rounds = static_cast<int>(std::min(needed, affordable));
+  return policy.rounds > 0 ? std::optional(policy) : std::nullopt;
+}
+
+FillPolicy on_teams(const FillDevice& device, const FillProblem& problem) {
+  const bool can = problem.arithmetic == Arithmetic::count && !problem.from_lambda;
+  if (problem.strategy == Strategy::partition) {
+    if (const auto policy = can ? partition(device, problem) : std::nullopt) return *policy;
+    throw ValueError(
+        "the strategy partition takes counts from columns, in a few million cells at most; use "
+        "automatic");
+  }
+  const FillPolicy direct = in_teams(device, problem);
+  const bool repays = problem.strategy == Strategy::automatic &&
+                      direct.strategy == Strategy::team_cache &&
+                      problem.items >= std::max<std::int64_t>(1 << 23, 4L * problem.cells);
+  return can && repays ? partition(device, problem).value_or(direct) : direct;
+}
+
 }  // namespace
 
 FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem) {
@@ -163,7 +217,7 @@ FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem) {
       (asked.strategy == Strategy::serial || asked.strategy == Strategy::thread_copies)) {
     throw ValueError("the strategies serial and thread_copies need a host space; use automatic");
   }
-  return device.host && !asked.uses_teams() ? on_host(device, problem) : in_teams(device, problem);
+  return device.host && !asked.uses_teams() ? on_host(device, problem) : on_teams(device, problem);
 }
 
 std::size_t greatest_workspace(const FillDevice& device, const FillProblem& problem) {

@@ -24,21 +24,28 @@ class TileAdder {
     std::copy_n(columns.lanes, Lanes, lanes_);
   }
 
-  /// `is_kept(i)` tells which samples count, and need not be asked if `all` do. `place(column)`
-  /// gives the column to read in place of each.
+  /// The cells of a tile, where a sample that is not kept gets a number past those of the tallies.
+  /// `is_kept(i)` need not be asked if `all` are. `place(column)` gives the column to read in place
+  /// of each.
   template <class Exec, int Run, class IsKept, class Place>
-  KOKKOS_FORCEINLINE_FUNCTION void add(TeamThread<A, Exec>& thread, Holders& held,
-                                       const Tile<Size, Run>& tile, bool all, const IsKept& is_kept,
-                                       const Place& place) const {
-    const Sums& sums = thread.accumulator.layout();
-    std::uint32_t cells[Size];
+  KOKKOS_FORCEINLINE_FUNCTION void find(const TeamThread<A, Exec>& thread,
+                                        const Tile<Size, Run>& tile, bool all,
+                                        const IsKept& is_kept, const Place& place,
+                                        std::uint32_t (&cells)[Size]) const {
     locate(thread.tables, tile, cells, place);
-    if (!all) {
-      FACET_UNROLL
-      for (int i = 0; i < Size; ++i) {
-        if (!is_kept(i)) cells[i] = sums.cells + nan_tally + 1;
-      }
+    if (all) return;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      if (!is_kept(i)) cells[i] = thread.accumulator.layout().cells + nan_tally + 1;
     }
+  }
+
+  /// Adds a tile whose cells `find` has given.
+  template <class Exec, int Run, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void add(TeamThread<A, Exec>& thread, Holders& held,
+                                       const Tile<Size, Run>& tile, const Place& place,
+                                       const std::uint32_t (&cells)[Size]) const {
+    const Sums& sums = thread.accumulator.layout();
     if (A == Arithmetic::count && thread.accumulator.strategy() == Strategy::team_copies) {
       FACET_UNROLL
       for (int i = 0; i < Size; ++i) thread.accumulator.count_in_copy(cells[i]);
@@ -56,6 +63,18 @@ class TileAdder {
     for (int lane = 0; lane < (Lanes == 1 ? 1 : thread.accumulator.layout().lanes()); ++lane) {
       thread.accumulator.release(held[lane]);
     }
+  }
+
+  template <class Thread>
+  KOKKOS_FORCEINLINE_FUNCTION static void tally(Thread& thread,
+                                                const std::uint32_t (&cells)[Size]) {
+    const std::uint32_t limit = thread.accumulator.layout().cells;
+    std::uint32_t greatest = 0;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, cells[i]);
+    if (greatest < limit) return;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) thread.tally(cells[i] - limit);
   }
 
  private:
@@ -79,18 +98,6 @@ class TileAdder {
     } else {
       locate_tile<Known>(lookups_.axis[0], tables, place(keys_[0]), tile, cells);
     }
-  }
-
-  template <class Thread>
-  KOKKOS_FORCEINLINE_FUNCTION static void tally(Thread& thread,
-                                                const std::uint32_t (&cells)[Size]) {
-    const std::uint32_t limit = thread.accumulator.layout().cells;
-    std::uint32_t greatest = 0;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, cells[i]);
-    if (greatest < limit) return;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) thread.tally(cells[i] - limit);
   }
 
   template <class Exec, int Run, class Place>

@@ -46,9 +46,12 @@ class ProgramSource {
       const Machine machine(code_, tiling_, tile);
       machine.run(slots);
       const std::uint32_t elements = machine.elements(slots);
-      adder_.add(
-          thread, held, Tile<size, size>{0, size, size}, elements == Machine::all_elements,
-          [=](int i) { return (elements >> i & 1U) != 0; }, in_slot);
+      const Tile<size, size> results{0, size, size};
+      std::uint32_t cells[size];
+      adder_.find(
+          thread, results, elements == Machine::all_elements,
+          [=](int i) { return (elements >> i & 1U) != 0; }, in_slot, cells);
+      adder_.add(thread, held, results, in_slot, cells);
     }
     Adder::release(thread, held);
   }
@@ -83,10 +86,11 @@ bool has_kernel(const State& state, const Code& code, const FillJob& job) {
     return column.data == nullptr || holds<float>(column) || holds<double>(column);
   };
   const Arithmetic arithmetic = job.problem.arithmetic;
-  return (arithmetic == Arithmetic::count || arithmetic == Arithmetic::real) && code.width <= 8 &&
-         FillCode::fits(code) && std::ssize(state.axes) <= most_axes &&
-         state.sums.weights <= most_weights && state.sums.parts == 1 &&
-         !state.locator.lookups.any_paired && std::ranges::all_of(job.columns.keys, is_float) &&
+  return (arithmetic == Arithmetic::count || arithmetic == Arithmetic::real) &&
+         job.policy.strategy != Strategy::partition && code.width <= 8 && FillCode::fits(code) &&
+         std::ssize(state.axes) <= most_axes && state.sums.weights <= most_weights &&
+         state.sums.parts == 1 && !state.locator.lookups.any_paired &&
+         std::ranges::all_of(job.columns.keys, is_float) &&
          std::ranges::all_of(job.columns.lanes, is_float);
 }
 

@@ -33,6 +33,10 @@ TEST(Policy, TheUsualCases) {
   EXPECT_EQ(strategy(server, 20'000'000, 1'000'000'000), atomic);
   EXPECT_EQ(strategy(gpu, 4096, 1'000'000), team_copies);
   EXPECT_EQ(strategy(gpu, 1'000'000, 1'000'000), team_cache);
+  for (const std::uint32_t cells : {30'000, 1'000'000, 25'000'000}) {
+    EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 28)).strategy, partition);
+    EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 20)).strategy, team_cache);
+  }
 }
 
 TEST(Policy, TablesAreCachedWhenTheyFit) {
@@ -68,7 +72,9 @@ TEST(Policy, MemoryStaysWithinItsBounds) {
 
     const FillPolicy teams = choose_policy(gpu, job);
     ASSERT_LE(teams.bytes_per_worker, gpu.scratch_bytes);
-    ASSERT_LE(job.items / teams.workers, std::int64_t{1} << 31);
+    ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
+    ASSERT_LE(teams.workspace_bytes(),
+              std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));
 
     const std::size_t reserved = greatest_workspace(server, job);
     ASSERT_LE(reserved,

@@ -45,6 +45,33 @@ TYPED_TEST(Strategies, Counts) {
   }
 }
 
+TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
+  // On a GPU the work space holds two rounds of each team, and on the host a few more.
+  constexpr bool host = detail::runs_on_host<TypeParam>;
+  const HistogramOptions options{.workspace_limit = host ? 0 : 40 << 20,
+                                 .strategy = Strategy::partition};
+  const Doubles x = mixed_samples(host ? 400'003 : 14'000'003, 13);
+  std::vector<float> y(x.rbegin(), x.rend());
+  for (std::size_t i = 0; i < y.size() / 2; i += 2) y[i] = 0.25F;  // never twice in a row
+  const auto check = [&](const std::vector<Axis>& axes, const Reference& expected,
+                         const auto&... columns) {
+    const HistogramOn<TypeParam, std::int64_t, dynamic_rank> kept(this->exec, "parts", axes,
+                                                                  options);
+    kept.fill(this->exec, columns...);
+    EXPECT_TRUE(read(kept.values_with_flow()) == expected.counts()) << axes[0].describe();
+    EXPECT_EQ(kept.tallies(this->exec), expected.tallies);
+  };
+  for (const Axis& axis :
+       {Axis::uniform(20'011, 0, 1), Axis::uniform(host ? 2'000'000 : 9'000'000, 0, 1)}) {
+    check({axis}, Reference({axis}, {widen(y)}), on<TypeParam>(y));
+  }
+  const std::vector axes{Axis::log(100, 0.01, 1, {Outside::flow}), Axis::uniform(256, 0, 1)};
+  check(axes, Reference(axes, {widen(x), widen(y)}), on<TypeParam>(x), on<TypeParam>(y));
+
+  const HistogramOn<TypeParam, double> weighted(this->exec, "weighted", {axes[1]}, options);
+  EXPECT_THROW(weighted.fill(this->exec, on<TypeParam>(y), ones), ValueError);
+}
+
 TYPED_TEST(Strategies, ByteCountersSpill) {
   Doubles samples(size);
   for (std::size_t i = 0; i < size; ++i) samples[i] = static_cast<double>(i % 7) / 5;

@@ -129,7 +129,7 @@ class Histogram {
   }
 
   /// Allocates now all that fills of up to `items` items on `exec` will need. Otherwise a fill
-  /// does so when it first has that many. Fills on a GPU need nothing.
+  /// does so when it first has that many. On a GPU, only counts in very many cells need any.
   template <Reaches<Memory> Exec>
   void reserve(const Exec& exec, std::int64_t items) const {
     detail::reserve(exec, *state_, items);

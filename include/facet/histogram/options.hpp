@@ -39,6 +39,7 @@ enum class Strategy : std::uint8_t {
   thread_copies,  ///< Each host thread has a copy of the cells in the histogram's work space.
   team_copies,    ///< Each team has a copy of the cells in scratch memory.
   team_cache,     ///< Each team keeps in scratch memory the cells it meets first.
+  partition,      ///< Teams sort the samples by their cells first. For counts from columns.
   atomic          ///< Every thread adds atomically into the result.
 };
 

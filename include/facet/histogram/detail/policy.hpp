@@ -45,12 +45,21 @@ struct FillPolicy {
 
   std::size_t bytes_per_worker = 0;  ///< of work space on the host, or of a team's scratch memory
 
+  // A partition deals the cells out to `parts`. In one round, a team gathers up to `part_capacity`
+  // samples for each at `staging_offset` in its scratch memory, and stores them in the work space.
+  std::uint32_t parts = 0, part_capacity = 0, staging_offset = 0;
+  std::uint32_t round_items = 0;
+  int rounds = 0;  ///< of each team, until the work space is full
+
   [[nodiscard]] bool uses_teams() const {
-    return strategy == Strategy::team_copies || strategy == Strategy::team_cache;
+    return strategy == Strategy::team_copies || strategy == Strategy::team_cache ||
+           strategy == Strategy::partition;
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const {
-    return strategy == Strategy::thread_copies ? workers * bytes_per_worker : 0;
+    if (strategy == Strategy::thread_copies) return workers * bytes_per_worker;
+    const std::size_t staged = std::size_t{2} * parts * part_capacity * rounds;
+    return strategy == Strategy::partition ? workers * (staged + sizeof(int)) : 0;
   }
 };
 

@@ -8,6 +8,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Facet's exact bins need IEEE arithmetic; add -fno-fast-math for the files that include it"
+#endif
+
 namespace facet {
 
 /// A type that can be a sample or a weight: any integer, floating-point or complex type.

@@ -84,8 +84,10 @@ struct State {
   SumType type;
   Sums sums;
   Locator locator;
-  std::shared_ptr<std::byte> workspace;  ///< the copies of host threads
-  std::size_t workspace_bytes = 0;
+  std::shared_ptr<std::byte> workspace;        ///< the copies of host threads
+  std::shared_ptr<std::byte> partition_space;  ///< on a device, for the strategy `partition`
+  std::size_t workspace_bytes = 0, partition_bytes = 0;
+  std::pair<std::size_t, int> partition_device{};  ///< the kind of instance, and its GPU
 
   // For Facet::mpi.
   bool reduced = false;                 ///< in place, since the last reset

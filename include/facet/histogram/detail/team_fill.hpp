@@ -66,7 +66,12 @@ class TeamFill {
                                team.team_size(),
                                {}};
     const std::int64_t unit = std::int64_t{Source::items_per_step} * team.team_size();
-    source_.feed(thread, share_of(items_, unit, team.league_rank(), team.league_size()));
+    const Share share = share_of(items_, unit, team.league_rank(), team.league_size());
+    if constexpr (requires { Source::takes_the_team; }) {
+      source_.feed(thread, share, team, scratch);
+    } else {
+      source_.feed(thread, share);
+    }
     FACET_UNROLL
     for (std::uint32_t i = 0; i < tally_count; ++i) {
       if (thread.tallies[i] == 0) continue;
