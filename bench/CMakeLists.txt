@@ -35,5 +35,5 @@ function(facet_add_suite name)
 endfunction()
 
 set(suites ${facet_subjects})
-list(TRANSFORM suites REPLACE "^ops$" runtime)
+list(TRANSFORM suites REPLACE "^ops$" "runtime;survey")
 facet_add_subdirectories(${suites})

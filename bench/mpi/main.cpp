@@ -73,7 +73,7 @@ void run(const Exec& exec) {
            [=] { return reduction<Reproducible>(exec, bins, true); }}}});
     time_case(cases.back(), std::max(200'000 / (bins + 1000), 1), times);
   }
-  if (mpi::process_of(MPI_COMM_WORLD).task == 0) print_tables(std::cout, cases, times);
+  if (mpi::process_of(MPI_COMM_WORLD).task == 0) print_tables(std::cout, results_of(cases, times));
 }
 
 }  // namespace

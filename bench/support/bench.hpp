@@ -27,6 +27,7 @@ struct Setting {
 void add_histogram_cases(const Setting& setting, std::vector<Case>& cases);
 void add_sparse_cases(const Setting& setting, std::vector<Case>& cases);
 void add_runtime_cases(const Setting& setting, std::vector<Case>& cases);
+void add_survey_cases(const Setting& setting, std::vector<Case>& cases);
 void add_graph_cases(const Setting& setting, std::vector<Case>& cases);
 
 /// Bytes in the memory of an instance, aligned as a View's are.

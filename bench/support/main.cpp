@@ -23,6 +23,7 @@ struct Options {
   std::vector<std::string> suites;
   std::string cases;
   std::string peers;
+  std::string json;
   double gibibytes = 0;
   double seconds = 0.1;
   bool list = false;
@@ -36,8 +37,7 @@ const std::vector<std::pair<std::string, AddCases>> all_suites{
     {"sparse", add_sparse_cases},
 #endif
 #ifdef FACET_BENCH_HAS_RUNTIME
-    {"runtime", add_runtime_cases},
-    {"graph", add_graph_cases},
+    {"runtime", add_runtime_cases},     {"graph", add_graph_cases}, {"survey", add_survey_cases},
 #endif
 };
 
@@ -92,6 +92,22 @@ void register_case(std::vector<Case>& cases, std::size_t index, double budget, T
   }
 }
 
+void write_json(const std::string& path, const Device& device, const std::vector<Result>& results) {
+  const auto or_null = [](const auto& value) { return value ? nlohmann::json(*value) : nullptr; };
+  nlohmann::json rows = nlohmann::json::array();
+  for (const Result& result : results) {
+    rows.push_back({{"table", result.job->table},
+                    {"name", result.job->name},
+                    {"seconds", result.times},
+                    {"speedup", or_null(result.speedup)},
+                    {"over_floor", or_null(result.over_floor)},
+                    {"met", or_null(result.met())}});
+  }
+  const nlohmann::json all{
+      {"model", device.model}, {"threads", device.concurrency}, {"rows", rows}};
+  if (!(std::ofstream(path) << all.dump(1) << std::endl)) throw Error("cannot write " + path);
+}
+
 void run(const Options& options, const Device& device, const Instance& exec) {
   const Setting setting{exec, shrink_for(device, options.gibibytes)};
   const std::regex wanted(options.cases);
@@ -130,7 +146,9 @@ void run(const Options& options, const Device& device, const Instance& exec) {
   if (cases.empty()) throw ValueError("no case matches '" + options.cases + "'; see --list");
   for (std::size_t i = 0; i < cases.size(); ++i) register_case(cases, i, options.seconds, times);
   benchmark::RunSpecifiedBenchmarks(&progress);
-  print_tables(std::cout, cases, times);
+  const std::vector<Result> results = results_of(cases, times);
+  print_tables(std::cout, results);
+  if (!options.json.empty()) write_json(options.json, device, results);
 }
 
 }  // namespace
@@ -148,6 +166,7 @@ int main(int argc, char** argv) {
   app.add_option("--cases", options.cases, "Only those whose table/case matches this expression");
   app.add_option("--seconds", options.seconds, "How long to repeat each job");
   app.add_option("--peers", options.peers, "A JSON file with the times of more peers");
+  app.add_option("--json", options.json, "Also write the results to this file");
   app.add_flag("--list", options.list, "Print the cases as JSON, and time nothing");
   app.allow_extras();
   CLI11_PARSE(app, argc, argv);

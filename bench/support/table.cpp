@@ -21,28 +21,6 @@ std::string rounded(std::optional<double> value) {
   return text.str();
 }
 
-struct Result {
-  const Case* job;
-  std::map<std::string, double> times;
-  double facet = 0;
-  std::optional<double> speedup{}, over_floor{}, over_lambda{};
-
-  /// Nothing, if what the target speaks of was not measured.
-  [[nodiscard]] std::optional<bool> met() const {
-    const Target& target = job->target;
-    if (target.added && over_floor && facet - facet / *over_floor <= *target.added) return true;
-    const bool by_peer = target.speedup && speedup;
-    const bool by_floor = target.floor && over_floor;
-    const bool near_lambda = !target.lambda || over_lambda <= target.lambda;
-    if ((by_peer && *speedup >= *target.speedup && near_lambda) ||
-        (by_floor && *over_floor <= *target.floor))
-      return true;
-    return by_peer || (over_floor && (target.floor || target.added) && !target.speedup)
-               ? std::optional(false)
-               : std::nullopt;
-  }
-};
-
 Result compare(const Case& job, const std::map<std::string, double>& times) {
   std::map<Role, double> fastest;
   for (const auto& [name, seconds] : times) {
@@ -124,15 +102,35 @@ void print_table(std::ostream& out, const std::vector<Result>& results) {
 
 }  // namespace
 
-void print_tables(std::ostream& out, std::span<const Case> cases, const Times& times) {
-  std::vector<std::vector<Result>> tables;
+std::optional<bool> Result::met() const {
+  const Target& target = job->target;
+  if (target.added && over_floor && facet - facet / *over_floor <= *target.added) return true;
+  const bool by_peer = target.speedup && speedup;
+  const bool by_floor = target.floor && over_floor;
+  const bool near_lambda = !target.lambda || over_lambda <= target.lambda;
+  if ((by_peer && *speedup >= *target.speedup && near_lambda) ||
+      (by_floor && *over_floor <= *target.floor))
+    return true;
+  return by_peer || (over_floor && (target.floor || target.added) && !target.speedup)
+             ? std::optional(false)
+             : std::nullopt;
+}
+
+std::vector<Result> results_of(std::span<const Case> cases, const Times& times) {
+  std::vector<Result> results;
   for (const Case& job : cases) {
     const auto found = times.find(job.table + "/" + job.name);
-    if (found == times.end()) continue;
-    const Result result = compare(job, found->second);
-    if (result.facet == 0) continue;
-    auto table =
-        std::ranges::find(tables, job.table, [](const auto& rows) { return rows[0].job->table; });
+    if (found != times.end() && found->second.contains(job.contenders[0].name))
+      results.push_back(compare(job, found->second));
+  }
+  return results;
+}
+
+void print_tables(std::ostream& out, std::span<const Result> results) {
+  std::vector<std::vector<Result>> tables;
+  for (const Result& result : results) {
+    auto table = std::ranges::find(tables, result.job->table,
+                                   [](const auto& rows) { return rows[0].job->table; });
     if (table == tables.end()) table = tables.emplace(tables.end());
     table->push_back(result);
   }
