@@ -30,3 +30,6 @@ endfunction()
 
 facet_add_subdirectories(${facet_subjects})
 add_subdirectory(package)
+if(FACET_ENABLE_IO AND FACET_ENABLE_RUNTIME)
+  facet_add_subdirectories(faults fuzz manual)
+endif()

@@ -8,7 +8,7 @@ facet_add_unit(facet_runtime calls any_histogram.cpp call.cpp context.cpp histog
 # other options let the loops vectorise, and change no result.
 target_compile_options(facet_runtime PRIVATE -ffp-contract=off -fopenmp-simd -fno-trapping-math
                                              -fno-math-errno)
-if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang|NVHPC")
   target_compile_options(facet_runtime PRIVATE --fmad=false)
 endif()
 

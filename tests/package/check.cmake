@@ -22,6 +22,12 @@ run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${WORK}/consumer -
 run(${CMAKE_COMMAND} --build ${WORK}/consumer)
 run(${WORK}/consumer/consumer WORKING_DIRECTORY ${WORK})
 
+execute_process(COMMAND ${CMAKE_COMMAND} --build ${WORK}/consumer --target fast
+                OUTPUT_VARIABLE log ERROR_VARIABLE log)
+if(NOT log MATCHES "add -fno-fast-math")
+  message(FATAL_ERROR "A build with -ffast-math did not stop:\n${log}")
+endif()
+
 if(PROGRAM)
   run(${prefix}/bin/facet devices)
   run(${prefix}/bin/facet hist ${WORK}/energy.npy OUTPUT_FILE ${WORK}/drawing.txt)

@@ -4,6 +4,10 @@
 #include <facet/io.hpp>
 #endif
 
+#ifdef FACET_HAS_MPI
+#include <facet/mpi.hpp>
+#endif
+
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
@@ -27,7 +31,11 @@ bool diagnose(const Exec& exec) {
         if (mass(i) > 0) sink.add({energy(i), pitch(i)}, mass(i));
       });
   auto total = phase.empty_like(exec);
+#ifdef FACET_HAS_MPI
+  facet::mpi::allreduce(exec, MPI_COMM_WORLD, phase, total);
+#else
   total.merge(exec, phase);
+#endif
 
 #ifdef WITH_IO
   facet::io::write_npy(exec, "energy.npy", energy);
@@ -39,8 +47,19 @@ bool diagnose(const Exec& exec) {
          total.to_host(exec).values()(35, 16) == 50;
 }
 
-int main(int argc, char** argv) {
+int run(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const facet::Device device = facet::select_device({"fp64"}, /*excluded=*/{"emulated"});
   return facet::visit(device, [](auto exec) { return diagnose(exec); }) ? 0 : 1;
+}
+
+int main(int argc, char** argv) {
+#ifdef FACET_HAS_MPI
+  MPI_Init(&argc, &argv);
+  const int status = run(argc, argv);
+  MPI_Finalize();
+  return status;
+#else
+  return run(argc, argv);
+#endif
 }

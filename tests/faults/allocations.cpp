@@ -1,0 +1,124 @@
+#include <facet/graph.hpp>
+#include <facet/histogram.hpp>
+#include <facet/io.hpp>
+#ifdef FACET_HAS_SPARSE
+#include <facet/sparse.hpp>
+#endif
+
+#include <support/folder.hpp>
+
+#include <functional>
+#include <new>
+
+#include "../ops/support.hpp"
+#include "heap.hpp"
+
+namespace facet::test {
+namespace {
+
+FACET_SUITE_ON_SPACES(Starved);
+
+/// Runs the job with its first allocation failing, then its second, and so on until none is left to
+/// fail. It must succeed, or throw an error about memory. Returns how often it succeeded.
+int fail_each(const std::function<void()>& job) {
+  int successes = 0;
+  for (std::int64_t turn = 0;; ++turn) {
+    heap.countdown = turn;
+    try {
+      job();
+      ++successes;
+    } catch (const OutOfMemoryError&) {  // NOLINT(bugprone-empty-catch): as it should
+    } catch (const std::bad_alloc&) {    // NOLINT(bugprone-empty-catch): for a small allocation
+    }
+    if (heap.countdown.exchange(-1) < 0) continue;
+    EXPECT_GT(turn, 0);
+    return successes;
+  }
+}
+
+/// The same for a job that keeps nothing.
+void fail_each_and_leak_nothing(const std::function<void()>& job) {
+  job();
+  const std::int64_t before = heap.live;
+  EXPECT_GE(fail_each(job), 1);
+  EXPECT_EQ(heap.live, before);
+}
+
+TEST_P(Starved, HistogramFunctions) {
+  const Array x = random<double>({40'000});
+  const Array k = random<int>({100});
+  fail_each_and_leak_nothing([&] {
+    Context own({}, *context.table());
+    own.call("histogram", {x, x}, {.attribute = Binning{{BinRule::automatic}}});
+    own.call("histogram2d", {x, x}, {.attribute = Binning{{Axis::log(50, 1, 100)}}});
+    own.call("bincount", {k});
+    own.call("digitize", {x, Array::from_values(exec, std::vector{1, 5})});
+  });
+}
+
+TEST_P(Starved, AKeptHistogramHasAllOfAFillOrNone) {
+  const Array x = random<double>({100'000});
+  Graph graph;
+  graph.input("x");
+  const AnyHistogram kept(exec, "kept", {Axis::uniform(300, 0, 200)}, ElementType::i64);
+  graph.fill(kept, {graph.parse("2 * x")});
+  Executor executor(context, graph);
+  fail_each([&] { executor.run({x}); });
+  const auto total = [&] {
+    return context.call("sum", {kept.values()}).array().item<std::int64_t>();
+  };
+  const std::int64_t before = total();
+  EXPECT_EQ(before % x.size(), 0);
+  executor.run({x});
+  EXPECT_EQ(total(), before + x.size());
+}
+
+TEST_P(Starved, GraphsAndTheirRuns) {
+  const Array x = array({1.0, 2.0, 3.0});
+  Graph graph;
+  graph.input("x");
+  graph.input("y");
+  Node node;
+  fail_each([&] { node = graph.parse("sum((x * 2)[y > 1]) + max(x[x < 3])"); });
+  graph.output("out", node);
+  Executor executor(context, graph);
+  fail_each([&] {
+    executor.cancel(1);
+    executor.feed(1, "x", x);
+    executor.feed(1, "y", x).get();
+  });
+  EXPECT_EQ(executor.waiting(), 0);
+  EXPECT_EQ(executor.run({x, x}).array("out").item<double>(), 12);
+}
+
+#ifdef FACET_HAS_SPARSE
+TEST_P(Starved, SparseConversionsAndPlans) {
+  const sparse::Matrix dense(exec, sparse::Descriptor::dense(40, 40, ElementType::f64));
+  std::ranges::fill(dense.map<double>(), 1.0);
+  fail_each_and_leak_nothing([&] {
+    const sparse::Matrix csr =
+        convert(exec, convert(exec, dense, sparse::Encoding::coo), sparse::Encoding::csr);
+    for (const auto form :
+         {sparse::Form::packed, sparse::Form::short_offsets, sparse::Form::balanced}) {
+      sparse::Plan(exec, csr, {.operation = sparse::Operation::transposed, .form = form});
+    }
+  });
+}
+#endif
+
+TEST(StarvedFiles, StayWhole) {
+  const Host host;
+  const TemporaryFolder folder;
+  const Kokkos::View<double*, Host> x("x", 10);
+  const auto spectrum = histogram(host, x, 4);
+  fail_each_and_leak_nothing([&] {
+    io::write_npy(host, folder / "x.npy", x);
+    io::NpyFile(folder / "x.npy").values<double>();
+    io::write_uhi(host, folder / "x.json", spectrum);
+  });
+  EXPECT_EQ(folder.entries(), 2);
+  EXPECT_EQ(io::UhiFile(folder / "x.json").info().axes, spectrum.axes());
+}
+
+}  // namespace
+}  // namespace facet::test
