@@ -34,6 +34,16 @@ if(FACET_ENABLE_TESTS AND TARGET Facet::mpi)
   set_tests_properties(two_stream_counts_agree PROPERTIES FIXTURES_REQUIRED two_stream_counts)
 endif()
 
+if(TARGET Facet::mpi)
+  facet_add_executable(facet_example_mesh_blocks SOURCES mesh_blocks.cpp LIBRARIES Facet::mpi)
+  set_target_properties(facet_example_mesh_blocks PROPERTIES OUTPUT_NAME mesh_blocks)
+  if(FACET_ENABLE_TESTS)
+    add_test(NAME mesh_blocks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+                                      ${MPIEXEC_PREFLAGS} $<TARGET_FILE:facet_example_mesh_blocks>)
+    set_tests_properties(mesh_blocks PROPERTIES ENVIRONMENT "${facet_mpi_environment}" PROCESSORS 2)
+  endif()
+endif()
+
 if(TARGET Facet::sparse)
   facet_add_executable(facet_example_conjugate_gradients SOURCES conjugate_gradients.cpp
                        LIBRARIES Facet::io Facet::sparse)

@@ -182,8 +182,8 @@ Shape paired_shape(const Program& program, Arrays inputs) {
   }
   const auto check = [&](const Term& term) {
     const Shape shape = shape_of(term.place);
-    if (shape.rank() == 0 || shape == whole) return;
-    throw ShapeError(message("values, weights and their filter need one shape, but have ",
+    if (shape.rank() == 0 || shape.rank() == whole.rank()) return;
+    throw ShapeError(message("values, weights and their filter need one rank, but have the shapes ",
                              to_string(shape), " and ", to_string(whole)));
   };
   if (program.impl_condition()) check(*program.impl_condition());

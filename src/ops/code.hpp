@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 // A program bound to its arrays: plain data, which a GPU takes as a kernel's argument.
 namespace facet::detail {
@@ -84,11 +85,18 @@ using ShortCode = SizedCode<4, 2, 4>;
 
 using Arrays = std::span<const Array* const>;
 
+inline std::vector<const Array*> pointers_to(const std::vector<Array>& arrays) {
+  std::vector<const Array*> pointers;
+  pointers.reserve(arrays.size());
+  for (const Array& array : arrays) pointers.push_back(&array);
+  return pointers;
+}
+
 /// The shape to which all stretch. Throws `ShapeError`.
 Shape broadcast_shape(Arrays arrays);
 
-/// The same, for a program that filters or bins its results, which must then pair up one by one:
-/// each has that shape, or none at all.
+/// The same, for a program that filters or bins its results, each of which must have that rank or
+/// 0. Otherwise a filter would stretch along other axes than NumPy's does.
 Shape paired_shape(const Program& program, Arrays inputs);
 
 /// Throws `LimitError` if the program holds too many results at one time.

@@ -47,13 +47,6 @@ void for_each_run(const std::vector<Array>& inputs, const Shape& shape, int axis
   }
 }
 
-std::vector<const Array*> pointers_to(const std::vector<Array>& arrays) {
-  std::vector<const Array*> pointers;
-  pointers.reserve(arrays.size());
-  for (const Array& array : arrays) pointers.push_back(&array);
-  return pointers;
-}
-
 /// Enough to repay a launch, and on the host few enough to stay in cache.
 std::int64_t piece_size(const Call& call, const Shape& shape) {
   const std::int64_t most = is_host(call.instance()) ? concurrency(call.instance()) << 16 : 1 << 23;

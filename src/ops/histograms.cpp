@@ -219,22 +219,32 @@ State& kept_histogram(Call& call) {
   return state;
 }
 
+void fill_apart(Call& call, const Program& program, Arrays inputs, State& state) {
+  for (const Array* input : inputs) {
+    if (!may_overlap(*input, call.given_outputs()[0].parts()[0])) continue;
+    throw OverlapError(message("the ", to_string(*input), " lies in the sums of \"", state.label,
+                               "\", which the fill changes; copy it first"));
+  }
+  fill_from(call, program, inputs, state);
+}
+
 void run_fill(Call& call) {
   State& state = kept_histogram(call);
-  fill_columns(call.instance(), state, columns_of(call, inputs_of(call)));
+  const std::vector<Array> arrays = inputs_of(call);
+  const auto is_alike = [&](const Array& array) { return array.shape() == arrays[0].shape(); };
+  if (std::ranges::all_of(arrays, is_alike)) {
+    return fill_columns(call.instance(), state, columns_of(call, arrays));
+  }
+  Program stretch;
+  for (const Array& array : arrays) stretch.output(stretch.input(array.type()));
+  fill_apart(call, stretch, pointers_to(arrays), state);
 }
 
 void run_program_fill(Call& call) {
   const auto* program = call.attribute<Program>();
   const auto inputs = inputs_for(call, program);
   if (program->reduction()) throw ValueError("a program that fills cannot end in a reduction");
-  State& state = kept_histogram(call);
-  for (const Array* input : inputs.span()) {
-    if (!may_overlap(*input, call.given_outputs()[0].parts()[0])) continue;
-    throw OverlapError(message("the ", to_string(*input), " lies in the sums of \"", state.label,
-                               "\", which the fill changes; copy it first"));
-  }
-  fill_from(call, *program, inputs.span(), state);
+  fill_apart(call, *program, inputs.span(), kept_histogram(call));
 }
 
 /// Adds a kernel as it is, and with weights after its inputs.

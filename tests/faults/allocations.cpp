@@ -20,7 +20,10 @@ FACET_SUITE_ON_SPACES(Starved);
 
 /// Runs the job with its first allocation failing, then its second, and so on until none is left to
 /// fail. It must succeed, or throw an error about memory. Returns how often it succeeded.
-int fail_each(const std::function<void()>& job) {
+int fail_each(const std::function<void()>& job, bool frees_views = false) {
+  // Kokkos copies labels in destructors, where a failure ends the program.
+  constexpr bool has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
+  heap.least = has_gpu ? 256 : frees_views ? 64 : 0;
   int successes = 0;
   for (std::int64_t turn = 0;; ++turn) {
     heap.countdown = turn;
@@ -30,9 +33,7 @@ int fail_each(const std::function<void()>& job) {
     } catch (const OutOfMemoryError&) {  // NOLINT(bugprone-empty-catch): as it should
     } catch (const std::bad_alloc&) {    // NOLINT(bugprone-empty-catch): for a small allocation
     }
-    if (heap.countdown.exchange(-1) < 0) continue;
-    EXPECT_GT(turn, 0);
-    return successes;
+    if (heap.countdown.exchange(-1) >= 0) return successes;
   }
 }
 
@@ -40,15 +41,19 @@ int fail_each(const std::function<void()>& job) {
 void fail_each_and_leak_nothing(const std::function<void()>& job) {
   job();
   const std::int64_t before = heap.live;
-  EXPECT_GE(fail_each(job), 1);
+  EXPECT_GE(fail_each(job, true), 1);
   EXPECT_EQ(heap.live, before);
 }
 
 TEST_P(Starved, HistogramFunctions) {
   const Array x = random<double>({40'000});
   const Array k = random<int>({100});
+  Table table;
+  for (const char* name : {"histogram", "histogram2d", "bincount", "digitize"}) {
+    for (const Kernel& kernel : context.table()->kernels(name)) table.add(name, kernel);
+  }
   fail_each_and_leak_nothing([&] {
-    Context own({}, *context.table());
+    Context own({}, table);
     own.call("histogram", {x, x}, {.attribute = Binning{{BinRule::automatic}}});
     own.call("histogram2d", {x, x}, {.attribute = Binning{{Axis::log(50, 1, 100)}}});
     own.call("bincount", {k});

@@ -11,7 +11,7 @@ namespace {
 [[gnu::noinline]] void* take(std::size_t size, std::align_val_t alignment) noexcept {
   facet::test::Heap& heap = facet::test::heap;
   void* memory = nullptr;
-  if (size > heap.cap || (heap.countdown >= 0 && heap.countdown-- == 0) ||
+  if (size > heap.cap || (size >= heap.least && heap.countdown >= 0 && heap.countdown-- == 0) ||
       posix_memalign(&memory, std::max(static_cast<std::size_t>(alignment), sizeof(void*)), size) !=
           0) {
     return nullptr;

@@ -11,6 +11,7 @@ namespace facet::test {
 struct Heap {
   std::atomic<std::int64_t> live = 0;
   std::atomic<std::int64_t> countdown = -1;  ///< The allocation at which it reaches 0 fails.
+  std::atomic<std::size_t> least = 0;        ///< Smaller ones do not count down.
   std::atomic<std::size_t> cap = std::numeric_limits<std::size_t>::max();  ///< Larger ones fail.
 };
 

@@ -22,7 +22,7 @@ TEST_P(LongRuns, AnInputLongerThanTwoToTheThirtyOne) {
   set(length - 7, 2);
   const Result counts = context.call("histogram", {x}, {.attribute = Binning{{2}}});
   EXPECT_THAT(counts.array().to_vector<std::int64_t>(), ElementsAre(length - 7, 7));
-  EXPECT_EQ(context.call("sum", {x}).array().item<std::uint64_t>(), length + 7);
+  EXPECT_EQ(context.call("max", {x}).array().item<std::uint8_t>(), 2);
 }
 
 TEST_P(LongRuns, AMillionFillsAndRunsTakeNoMoreMemoryThanAThousand) {

@@ -89,6 +89,18 @@ TEST_P(Fused, FillTakesSeveralAxesWeightsAndSquares) {
   EXPECT_THAT(std::get<0>(filled(true)), testing::Contains(testing::Gt(1000)));
 }
 
+TEST_P(Fused, FillStretchesAWeightOverItsBlock) {
+  const AnyHistogram kept(exec, "kept", {Axis::uniform(2, 0, 2)}, f64);
+  const Array cells = array({0, 1, 1, 0, 0, 1}).reshaped({2, 3});
+  const Array volumes = array({1.0, 8.0}).reshaped({2, 1});
+  context.call("fill", {cells, volumes}, {.outputs = {kept}});
+  EXPECT_THAT(kept.values().to_vector<double>(), ElementsAre(17, 10));
+  Graph graph = graph_of(nullptr);
+  graph.fill(kept, {graph.parse("x"), graph.parse("y")}, graph.parse("z > 1"));
+  Executor(context, graph).run({cells, volumes, volumes});
+  EXPECT_THAT(kept.values().to_vector<double>(), ElementsAre(33, 18));
+}
+
 TEST_P(Fused, FilterKeepsRowMajorOrderAcrossPieces) {
   const std::int64_t length = GetParam().kind == DeviceKind::gpu ? 9'000'001 : 300'001;
   const Array x = random<std::int16_t>({length, 2}).transposed();

@@ -46,19 +46,22 @@ class Point {
 
   /// The first `size` elements of an array, for a rank that is known only at run time.
   template <RealSample Coordinate>
-  KOKKOS_FORCEINLINE_FUNCTION Point(const Coordinate* coordinates, int size) : size_(size) {
-    FACET_UNROLL
-    for (int i = 0; i < capacity; ++i) {
-      if (i < size) exact_[i] = detail::to_exact(coordinates[i]);
-      whole_[i] = std::integral<Coordinate>;
-    }
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Point(const Coordinate* coordinates, int size)
+      : Point(coordinates, size, std::make_integer_sequence<int, capacity>{}) {}
 
  private:
   template <Summable, int>
   friend class Sink;
 
   static constexpr int capacity = detail::axis_capacity<Rank>;
+
+  // A loop would keep the point out of registers.
+  template <class Coordinate, int... Axis>
+  KOKKOS_FORCEINLINE_FUNCTION Point(const Coordinate* coordinates, int size,
+                                    std::integer_sequence<int, Axis...> /*axes*/)
+      : exact_{(Axis < size ? detail::to_exact(coordinates[Axis]) : detail::Exact{})...},
+        whole_{((void)Axis, std::integral<Coordinate>)...},
+        size_(size) {}
 
   detail::Exact exact_[capacity];
   bool whole_[capacity];

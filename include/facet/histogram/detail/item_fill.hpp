@@ -53,6 +53,19 @@ class Cursor {
     body(std::int64_t{index_[Dimension]}..., sink);
   }
 
+  /// Calls the body for the rest of the row, but for at most `most` items. Returns how many.
+  template <class Body, class Sink, std::size_t... Outer>
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t call_row(const Body& body, Sink& sink, std::int64_t most,
+                                                    std::index_sequence<Outer...> /*outer*/) {
+    const std::int64_t first = index_[Dimensions - 1];
+    const std::int64_t count = Kokkos::min(most, box_.end[Dimensions - 1] - first);
+    for (std::int64_t i = first; i < first + count; ++i) {
+      body(std::int64_t{index_[Outer]}..., std::int64_t{i}, sink);
+    }
+    advance(count);
+    return count;
+  }
+
  private:
   const Box<Dimensions>& box_;
   Kokkos::Array<std::int64_t, Dimensions> index_;
@@ -73,7 +86,10 @@ class ItemSource {
         Target sink(state.locator.lookups, state.locator.tables, state.sums.weights);
         sink.buffer_ = &buffer;
         sink.buffered_ = buffer.waiting;
-        walk(box, body, sink, {begin, end}, 1);
+        Cursor<Dimensions> cursor(box, begin);
+        for (std::int64_t left = end - begin; left > 0;) {
+          left -= cursor.call_row(body, sink, left, std::make_index_sequence<Dimensions - 1>{});
+        }
         buffer.waiting = static_cast<int>(sink.buffered_);
         buffer.malformed += sink.malformed_;
       };
@@ -91,7 +107,12 @@ class ItemSource {
     Held<Target::arithmetic> held[Target::holders];
     sink.thread_ = &thread;
     sink.held_ = held;
-    walk(box_, body_, sink, {share.begin + thread.rank, share.end}, thread.team_size);
+    Cursor<Dimensions> cursor(box_, share.begin + thread.rank);
+    for (std::int64_t item = share.begin + thread.rank; item < share.end;
+         item += thread.team_size) {
+      cursor.call(body_, sink, std::make_index_sequence<Dimensions>{});
+      cursor.advance(thread.team_size);
+    }
     FACET_UNROLL
     for (int i = 0; i < Target::holders; ++i) thread.accumulator.release(held[i]);
     thread.tallies[malformed_tally] = sink.malformed_;
@@ -100,15 +121,6 @@ class ItemSource {
  private:
   ItemSource(const State& state, const Box<Dimensions>& box, const Body& body)
       : lookups_(state.locator.first<axis_capacity<Rank>>()), box_(box), body_(body) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION static void walk(const Box<Dimensions>& box, const Body& body,
-                                               Target& sink, Share share, int step) {
-    Cursor<Dimensions> cursor(box, share.begin);
-    for (std::int64_t item = share.begin; item < share.end; item += step) {
-      cursor.call(body, sink, std::make_index_sequence<Dimensions>{});
-      cursor.advance(step);
-    }
-  }
 
   Lookups<axis_capacity<Rank>> lookups_;
   Box<Dimensions> box_;
