@@ -1,0 +1,3 @@
+repo:
+  namespace: facet
+  api: v2.2
