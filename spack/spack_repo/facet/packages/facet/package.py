@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
+# Spack allows the star import only to the recipes in its own tree.
+# flake8: noqa: F403, F405
 import os
 from typing import Dict, List
 
