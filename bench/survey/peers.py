@@ -45,7 +45,7 @@ class Problem:
             edges = torch.from_dlpack(self.edges).to(x.dtype)
             return lambda: torch.bincount(torch.bucketize(x, edges, out_int32=True), weights)
         if weights is not None:
-            return lambda: torch.bincount((x * bins + 1).clamp_(0, bins + 1).int(), weights)
+            return lambda: torch.bincount((x * bins + 1).int().clamp_(0, bins + 1), weights)
         if x.dtype in (torch.float16, torch.uint8):  # Its counts would be of that type.
             return lambda: torch.histc(x.float(), bins, *self.range)
         return lambda: torch.histc(x, bins, *self.range)

@@ -68,12 +68,15 @@ class Reader {
 class HostColumn {
  public:
   HostColumn(Context& context, Quantities& all, const Quantity& quantity)
-      : alone_(quantity.file && !all.where),
+      : alone_(quantity.file && !all.where && all.elementwise),
         reader_(alone_ ? std::span(all.files).subspan(*quantity.file, 1) : all.files,
-                alone_ || all.elementwise),
+                all.elementwise),
         executor_(context, graph_for(all, quantity), {.instance = Host()}) {}
 
   [[nodiscard]] Reader& reader() { return reader_; }
+
+  /// Its type, and its shape unless the files go in pieces.
+  Array sample() { return values(reader_.piece(0, 0)); }
 
   /// Contiguous, in some order.
   Array values(const std::vector<Value>& inputs) {
@@ -119,12 +122,20 @@ AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::v
   Context& context = runtime.context();
   std::vector<Axis> axes;
   std::vector<Graph::Operand> columns;
+  std::optional<Shape> shape;
+  const auto check_pairs = [&](const Array& sample) {
+    if (!shape) shape = sample.shape();
+    if (sample.rank() == 0 || sample.shape() == *shape) return;
+    throw ShapeError(detail::message("axes and weights need one shape, but have ",
+                                     to_string(*shape), " and ", to_string(sample.shape())));
+  };
   for (const Quantity& quantity : quantities.axes) {
     HostColumn column(context, quantities, quantity);
     try {
-      if (quantities.elementwise && column.values(column.reader().piece(0, 0)).size() > 0) {
+      const Array sample = column.sample();
+      if (quantities.elementwise && sample.size() > 0)
         throw ValueError("an axis must depend on a file");
-      }
+      check_pairs(sample);
       axes.push_back(axis_for(column, bins[axes.size()]));
     } catch (const Error& error) {
       throw Error(detail::message(quantity.text, ": ", error.what()));
@@ -133,8 +144,9 @@ AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::v
   }
   ElementType sum = ElementType::i64;
   if (quantities.weights) {
-    HostColumn weights(context, quantities, *quantities.weights);
-    sum = sum_type_for(weights.values(weights.reader().piece(0, 0)).type());
+    const Array sample = HostColumn(context, quantities, *quantities.weights).sample();
+    check_pairs(sample);
+    sum = sum_type_for(sample.type());
     columns.emplace_back(quantities.weights->node);
   }
   // Squares give readers the right errors for real weights. Integer weights count repeats.

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
+#include <deque>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -103,9 +104,14 @@ void run(int argc, char** argv) {
   add_hist(app, hist);
   add_eval(app, eval);
   // An expression may start with a minus; a blank before that keeps it from being an option.
-  std::string first = argc > 2 && argv[1] == std::string_view("eval") ? argv[2] : "";
-  if (first.starts_with('-') && !first.starts_with("--") && first != "-o" && first != "-h") {
-    argv[2] = first.insert(0, " ").data();
+  std::deque<std::string> expressions;
+  for (int i = 2; i < argc && argv[1] == std::string_view("eval"); ++i) {
+    const std::string word = argv[i];
+    if (word == "-o" || word == "--output" || word == "--device") {
+      ++i;
+    } else if (word.starts_with('-') && !word.starts_with("--") && word != "-h") {
+      argv[i] = expressions.emplace_back(" " + word).data();
+    }
   }
   try {
     app.parse(argc, argv);

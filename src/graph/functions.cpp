@@ -131,9 +131,8 @@ Bins NodeMaker::bins_of(const Item* bins, const Item* range) {
   return at(bins->origin, [&]() -> Bins {
     if (bins->string) return {bin_rule(*bins->string), options};
     if (!bins->is_list()) return {integer_of(*bins), options};
-    const std::vector<Scalar> edges = numbers_of(*bins);
-    return are_whole(edges) ? Axis::from_edges(values_of(edges, &Scalar::integer))
-                            : Axis::from_edges(values_of(edges, &Scalar::real));
+    return std::visit([](const auto& edges) { return Axis::from_edges(edges); },
+                      values_of(numbers_of(*bins)));
   });
 }
 

@@ -41,6 +41,14 @@ void end_in(const NodeData& root, Program& program, const std::vector<Term>& col
                                          binning != nullptr ? *binning : Binning{}};
 }
 
+PlannedCall plain_call(const GraphData& graph, Node node) {
+  const NodeData& data = graph[node];
+  return {data.name,
+          data.operands,
+          {.outputs = data.options.outputs, .attribute = data.options.attribute},
+          node};
+}
+
 class Fusion {
  public:
   Fusion(const GraphData& graph, const Schedule& schedule,
@@ -121,7 +129,8 @@ class Fusion {
         std::vector<Node> operands =
             stage.columns[0] == stage.root ? graph_[stage.root].operands : stage.targets();
         std::erase_if(operands, [&](Node node) { return !is_fused(node); });
-        if (operands.empty()) throw;
+        if (operands.empty() && graph_[stage.root].name != "fill") throw;
+        if (operands.empty()) return stored_fill(stage);
         const Node part =
             std::ranges::max(operands, {}, [&](Node node) { return cone({node, {node}}).size(); });
         PlannedCall call = fitted({part, {part}});
@@ -129,6 +138,16 @@ class Fusion {
         calls_.push_back(std::move(call));
       }
     }
+  }
+
+  /// A fill with more columns than a program has room for, of which none is still fused.
+  PlannedCall stored_fill(const Stage& stage) {
+    const NodeData& root = graph_[stage.root];
+    for (const Node operand : stage.condition ? root.operands : std::vector<Node>()) {
+      if (graph_[operand].is_filter())
+        calls_.push_back(pass({operand, {graph_[operand].operands[0]}, stage.condition}));
+    }
+    return plain_call(graph_, stage.root);
   }
 
   const GraphData& graph_;
@@ -143,17 +162,13 @@ class Fusion {
 std::vector<PlannedCall> calls_for(const GraphData& graph, const Schedule& schedule,
                                    const Stage& stage,
                                    const std::function<ElementType(Node)>& type_of) {
-  const NodeData& root = graph[stage.root];
   const auto is_fused = [&](Node node) {
     return node == stage.root || schedule.fused[node.index] || graph.if_constant(node) != nullptr;
   };
   if (stage.condition || std::ranges::any_of(stage.columns, is_fused)) {
     return Fusion(graph, schedule, type_of).calls_for(stage);
   }
-  return {{root.name,
-           root.operands,
-           {.outputs = root.options.outputs, .attribute = root.options.attribute},
-           stage.root}};
+  return {plain_call(graph, stage.root)};
 }
 
 }  // namespace facet::detail

@@ -86,7 +86,7 @@ std::optional<Node> GraphData::unfilter(std::vector<Node>& operands,
 }
 
 Node GraphData::apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
-                      const Origin& origin) {
+                      const Origin& origin, bool moves_filter) {
   NodeData node{.kind = NodeKind::call,
                 .name = std::string(operation),
                 .operands = std::move(operands),
@@ -109,8 +109,10 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
       return constant(node.cast ? fold_cast(constants[0], *node.cast) : fold(*opcode, constants));
     }
     // f(x[m]) is f(x)[m], since no operation traps. So a filter moves on to the end of its chain.
-    if (const auto condition = unfilter(node.operands, node.options.device)) {
-      const Node whole = apply(operation, node.operands, node.options, origin);
+    // Only the last of several moves, since a pass takes one.
+    if (const auto condition =
+            moves_filter ? unfilter(node.operands, node.options.device) : std::nullopt) {
+      const Node whole = apply(operation, node.operands, node.options, origin, false);
       return apply("filter", {whole, *condition}, {node.options.device}, origin);
     }
   }

@@ -68,7 +68,7 @@ struct GraphData {
   Node constant(const Scalar& value);
   Node list(std::vector<Scalar> numbers);
   Node apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
-             const Origin& origin);
+             const Origin& origin, bool moves_filter = true);
 
   /// Null unless the node is a constant.
   [[nodiscard]] const Scalar* if_constant(Node node) const {

@@ -17,10 +17,10 @@ Plan::Plan(const GraphData& graph, const ExecutorOptions& options,
       typed_(schedule_.stages.size()) {
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     if (graph[{i}].kind != NodeKind::list) continue;
-    const std::vector<Scalar>& list = graph[{i}].list;
-    const Kokkos::DefaultHostExecutionSpace host;
-    lists_.emplace(i, are_whole(list) ? Array::from_values(host, values_of(list, &Scalar::integer))
-                                      : Array::from_values(host, values_of(list, &Scalar::real)));
+    const auto on_host = [](const auto& values) {
+      return Array::from_values(Kokkos::DefaultHostExecutionSpace(), values);
+    };
+    lists_.emplace(i, std::visit(on_host, values_of(graph[{i}].list)));
   }
 }
 

@@ -1,8 +1,10 @@
 #include "scalar.hpp"
 
+#include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -40,41 +42,68 @@ bool is_operator(Opcode opcode) {
          (opcode >= bitwise_and && opcode <= right_shift);
 }
 
-std::optional<long double> whole_number(const Scalar& scalar) {
+using Whole = __int128;
+
+std::optional<Whole> whole_number(const Scalar& scalar) {
+  if (scalar.wide != 0) return scalar.wide;
   if (scalar.value.type() == ElementType::u64) return scalar.value.impl_bits(ElementType::u64).low;
   return scalar.integer();
 }
 
-/// Python's integers do not wrap around. Past 64 bits, these become floats.
-std::optional<Literal> fold_whole(Opcode opcode, long double a, long double b) {
+Scalar scalar_of(Whole number) {
+  if (number == static_cast<std::int64_t>(number)) return {static_cast<std::int64_t>(number)};
+  if (number == static_cast<std::uint64_t>(number)) return {static_cast<std::uint64_t>(number)};
+  return {static_cast<double>(number), std::nullopt, number};
+}
+
+/// Python's integers do not wrap around. These are exact up to 2^120, and floats beyond.
+std::optional<Scalar> fold_whole(Opcode opcode, Whole a, Whole b) {
   using enum Opcode;
-  if (opcode == power && b < 0) return static_cast<double>(std::pow(a, b));
-  long double result = 0;
+  const auto x = static_cast<double>(a);
+  const auto y = static_cast<double>(b);
+  const double estimate = opcode == power        ? std::pow(x, y)
+                          : opcode == left_shift ? (a == 0 ? 0 : x * std::exp2(y))
+                          : opcode == multiply   ? x * y
+                          : opcode == add        ? x + y
+                          : opcode == subtract   ? x - y
+                                                 : 0;
+  if (std::abs(estimate) > 0x1p120 || (opcode == power && b < 0)) return Scalar{estimate};
+  if ((opcode == left_shift || opcode == right_shift) && b < 0)
+    throw ValueError("a shift is not negative");
+  const Whole rest = b == 0 ? 0 : (a % b + b) % b;
+  Whole product = 1;
   switch (opcode) {
     case add:
-      result = a + b;
-      break;
+      return scalar_of(a + b);
     case subtract:
-      result = a - b;
-      break;
+      return scalar_of(a - b);
     case multiply:
-      result = a * b;
-      break;
-    case power:
-      result = std::pow(a, b);
-      break;
+      return scalar_of(a * b);
+    case floor_divide:
+      return scalar_of(b == 0 ? 0 : (a - rest) / b);
+    case remainder:
+      return scalar_of(rest);
     case negative:
-      result = -a;
-      break;
+      return scalar_of(-a);
+    case invert:
+      return scalar_of(~a);
+    case bitwise_and:
+      return scalar_of(a & b);
+    case bitwise_or:
+      return scalar_of(a | b);
+    case bitwise_xor:
+      return scalar_of(a ^ b);
     case left_shift:
-      result = std::floor(a * std::exp2(b));
-      break;
+      return scalar_of(a == 0 ? 0 : a * (Whole{1} << b));
+    case right_shift:
+      return scalar_of(a >> std::min<Whole>(b, 127));
+    case power:
+      // Only 0, 1 and -1 come here with a large exponent.
+      for (Whole left = b > 128 ? 128 + b % 2 : b; left > 0; --left) product *= a;
+      return scalar_of(product);
     default:
       return std::nullopt;
   }
-  if (!(result >= -0x1p63L && result < 0x1p64L)) return static_cast<double>(result);
-  return result < 0 ? Literal(static_cast<std::int64_t>(result))
-                    : Literal(static_cast<std::uint64_t>(result));
 }
 
 }  // namespace
@@ -94,8 +123,21 @@ std::optional<double> Scalar::real() const {
   return std::bit_cast<double>(value.impl_bits(ElementType::f64).low);
 }
 
-bool are_whole(std::span<const Scalar> numbers) {
-  return std::ranges::all_of(numbers, [](const Scalar& one) { return one.integer().has_value(); });
+std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
+    std::span<const Scalar> numbers) {
+  const auto all_fit = [&](ElementType type) {
+    return std::ranges::all_of(numbers, [&](const Scalar& one) { return one.value.fits(type); });
+  };
+  const auto as = [&]<class T>(T) {
+    std::vector<T> values;
+    values.reserve(numbers.size());
+    for (const Scalar& one : numbers)
+      values.push_back(std::bit_cast<T>(one.value.impl_bits(element_type_of<T>).low));
+    return values;
+  };
+  if (all_fit(ElementType::i64)) return as(std::int64_t{});
+  if (all_fit(ElementType::u64)) return as(std::uint64_t{});
+  return as(0.0);
 }
 
 std::string to_string(const Scalar& scalar) {
@@ -112,6 +154,9 @@ std::string to_string(const Scalar& scalar) {
   } else if (text.find_first_not_of("-0123456789") == std::string::npos) {
     text += ".0";
   }
+  if (scalar.wide != 0)
+    text += message(" (low bits ", static_cast<std::uint64_t>(scalar.wide), ", ",
+                    static_cast<std::int64_t>(scalar.wide >> 64), ")");
   return scalar.type ? message(name(*scalar.type), "(", text, ")") : text;
 }
 
@@ -119,12 +164,18 @@ Scalar fold(Opcode opcode, std::span<const Scalar> operands) {
   const bool is_python =
       is_operator(opcode) &&
       std::ranges::none_of(operands, [](const Scalar& one) { return one.type.has_value(); });
-  if (is_python) {
+  const bool is_bitwise = opcode >= Opcode::bitwise_and && opcode <= Opcode::bitwise_xor;
+  const bool keeps_bools = is_bitwise && std::ranges::all_of(operands, [](const Scalar& one) {
+                             return one.own_type() == ElementType::boolean;
+                           });
+  if (is_python && !keeps_bools) {
     const auto a = whole_number(operands.front());
     const auto b = whole_number(operands.back());
-    if (const auto whole = a && b ? fold_whole(opcode, *a, *b) : std::nullopt) return {*whole};
+    if (a && b && is_comparison(opcode) && (operands[0].wide != 0 || operands[1].wide != 0)) {
+      return fold(opcode, std::array{Scalar{*a > *b}, Scalar{*a < *b}});
+    }
+    if (const auto whole = a && b ? fold_whole(opcode, *a, *b) : std::nullopt) return *whole;
   }
-  const bool keeps_bools = opcode >= Opcode::bitwise_and && opcode <= Opcode::bitwise_xor;
   Program program;
   std::vector<Program::Argument> arguments;
   for (const Scalar& operand : operands) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 // The constants of a graph, and folding them.
@@ -18,6 +19,9 @@ struct Scalar {
   Literal value = 0;
   std::optional<ElementType> type{};
 
+  /// A whole number beyond 64 bits, of which `value` is the nearest double; otherwise 0.
+  __int128 wide = 0;
+
   [[nodiscard]] ElementType own_type() const { return type.value_or(value.type()); }
   [[nodiscard]] Program::Argument in(Program& program) const;
 
@@ -26,18 +30,9 @@ struct Scalar {
   [[nodiscard]] std::optional<double> real() const;
 };
 
-/// Whether each is an `integer`.
-bool are_whole(std::span<const Scalar> numbers);
-
-/// `read` of each, which must give a value.
-template <class T>
-std::vector<T> values_of(std::span<const Scalar> numbers,
-                         std::optional<T> (Scalar::*read)() const) {
-  std::vector<T> values;
-  values.reserve(numbers.size());
-  for (const Scalar& number : numbers) values.push_back(*(number.*read)());
-  return values;
-}
+/// Real numbers in the first type that holds them all exactly, or else as doubles.
+std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
+    std::span<const Scalar> numbers);
 
 /// Scalars with one text are equal.
 std::string to_string(const Scalar& scalar);

@@ -11,21 +11,22 @@
 namespace facet::mpi::detail {
 
 // The standard has no such question, so each library has its own. One with none is taken as "no".
-bool takes_memory_of(const Instance& instance) {
+bool takes_memory_of(const Instance& instance, [[maybe_unused]] bool blocks) {
   [[maybe_unused]] const std::string_view space =
       std::visit([](const auto& exec) { return exec.name(); }, instance);
-#if defined(MPIX_GPU_SUPPORT_CUDA)  // MPICH 4, and what derives from it
+#ifdef MPIX_GPU_SUPPORT_HIP  // MPICH 4, and what derives from it
   int supported = 0;
   const int kind = space == "Cuda"  ? MPIX_GPU_SUPPORT_CUDA
                    : space == "HIP" ? MPIX_GPU_SUPPORT_HIP
                                     : MPIX_GPU_SUPPORT_ZE;
   return MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
 #else
+  // Open MPI's answer does not hold for its non-blocking reductions.
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  if (space == "Cuda") return MPIX_Query_cuda_support() != 0;
+  if (space == "Cuda") return blocks && MPIX_Query_cuda_support() != 0;
 #endif
 #if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
-  if (space == "HIP") return MPIX_Query_rocm_support() != 0;
+  if (space == "HIP") return blocks && MPIX_Query_rocm_support() != 0;
 #endif
   return false;
 #endif

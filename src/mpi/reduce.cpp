@@ -77,7 +77,7 @@ class Reduction {
     }
     stages_ = !facet::detail::is_host(exec) &&
               (options.buffers == Buffers::host ||
-               (options.buffers == Buffers::automatic && !takes_memory_of(exec)));
+               (options.buffers == Buffers::automatic && !takes_memory_of(exec, blocks)));
     agree_and_reserve();
     if (!parts_.empty()) start();
   }
@@ -99,9 +99,8 @@ class Reduction {
                             {static_cast<std::byte*>(space_->staged.data()), bytes()});
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      if (!parts_[i].total_) continue;
-      if (packs_) facet::detail::reset(exec_, *targets_[i]);
-      targets_[i]->reduced = false;
+      if (parts_[i].total_ && packs_) facet::detail::reset(exec_, *targets_[i]);
+      targets_[i]->reduced = !parts_[i].total_;
     }
     if (packs_) packing_.unpack(exec_, targets_, received());
     add_tallies(exec_, targets_[0]->sums, terms_.counts, !packs_);

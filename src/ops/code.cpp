@@ -165,11 +165,9 @@ Shape broadcast_shape(Arrays arrays) {
   return shape;
 }
 
-Shape paired_shape(const Program& program, Arrays inputs) {
+void check_paired(const Program& program, Arrays inputs, bool stretch) {
   const Shape whole = broadcast_shape(inputs);
-  if (std::ranges::all_of(inputs, [&](const Array* one) { return one->shape() == whole; })) {
-    return whole;
-  }
+  if (std::ranges::all_of(inputs, [&](const Array* one) { return one->shape() == whole; })) return;
   std::vector<Shape> shapes;
   const auto shape_of = [&](Operand operand) {
     if (operand.source == Source::constant) return Shape();
@@ -182,13 +180,13 @@ Shape paired_shape(const Program& program, Arrays inputs) {
   }
   const auto check = [&](const Term& term) {
     const Shape shape = shape_of(term.place);
-    if (shape.rank() == 0 || shape.rank() == whole.rank()) return;
-    throw ShapeError(message("values, weights and their filter need one rank, but have the shapes ",
-                             to_string(shape), " and ", to_string(whole)));
+    if (shape.rank() == 0 || (stretch ? shape.rank() == whole.rank() : shape == whole)) return;
+    throw ShapeError(message("values, weights and their filter need one ",
+                             stretch ? "rank" : "shape", ", but have the shapes ", to_string(shape),
+                             " and ", to_string(whole)));
   };
   if (program.impl_condition()) check(*program.impl_condition());
   std::ranges::for_each(program.impl_results(), check);
-  return whole;
 }
 
 void check_slots(const Program& program, bool stores) {

@@ -95,9 +95,9 @@ inline std::vector<const Array*> pointers_to(const std::vector<Array>& arrays) {
 /// The shape to which all stretch. Throws `ShapeError`.
 Shape broadcast_shape(Arrays arrays);
 
-/// The same, for a program that filters or bins its results, each of which must have that rank or
-/// 0. Otherwise a filter would stretch along other axes than NumPy's does.
-Shape paired_shape(const Program& program, Arrays inputs);
+/// Throws `ShapeError` unless the results and the filter pair up: each has the shape of the whole,
+/// or rank 0. If they may `stretch`, the rank of the whole will do.
+void check_paired(const Program& program, Arrays inputs, bool stretch);
 
 /// Throws `LimitError` if the program holds too many results at one time.
 void check_slots(const Program& program, bool stores);

@@ -32,7 +32,7 @@ void run_reduction(Call& call, const Program& program, Arrays inputs) {
   const Reduction reduction = *program.reduction();
   const bool needs_one = reduction == Reduction::min || reduction == Reduction::max;
   const bool filters = program.impl_condition().has_value();
-  const Shape shape = filters ? paired_shape(program, inputs) : broadcast_shape(inputs);
+  const Shape shape = broadcast_shape(inputs);
   if (needs_one && element_count(shape) == 0) {
     throw ValueError(
         message("an empty array, of shape ", to_string(shape), ", has no ", name(reduction)));
@@ -81,6 +81,7 @@ bool is_hazard(const Array& output, const Array& input, bool is_last_step) {
 
 /// Runs a program into the call's outputs, as if all inputs were read first.
 void evaluate(Call& call, const Program& program, Arrays inputs) {
+  if (program.impl_condition()) check_paired(program, inputs, false);
   if (program.reduction()) return run_reduction(call, program, inputs);
   if (program.impl_condition()) return run_filter(call, program, inputs);
   const Shape shape = broadcast_shape(inputs);

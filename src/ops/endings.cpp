@@ -57,7 +57,7 @@ std::int64_t piece_size(const Call& call, const Shape& shape) {
 template <class Use>
 void in_pieces(Call& call, const Program& program, std::span<const Term> terms, Arrays inputs,
                const Use& use) {
-  const Shape shape = paired_shape(program, inputs);
+  const Shape shape = broadcast_shape(inputs);
   const std::int64_t most = piece_size(call, shape);
   Program stores = program.impl_without_ending();
   for (const Term& term : terms) stores.output(term);
@@ -144,7 +144,7 @@ RawColumn all_samples(Call& call, const Program& program, const Term& term, Arra
   const Program single = with_result(program, term);
   const bool filters = program.impl_condition().has_value();
   const Array samples = call.scratch(
-      term.type, filters ? Shape{count_kept(call, single, inputs)} : paired_shape(program, inputs));
+      term.type, filters ? Shape{count_kept(call, single, inputs)} : broadcast_shape(inputs));
   filters ? store_kept(call, single, inputs, {&samples, 1}) : run(call, single, inputs, samples);
   return {samples.data(), samples.size(), 1, sample_type(term.type)};
 }
@@ -177,7 +177,7 @@ std::int64_t count_kept(Call& call, const Program& program, Arrays inputs) {
   Program counter = program.impl_without_ending();
   counter.reduce(Reduction::sum, *program.impl_condition());
   const Array count = call.scratch(ElementType::i64, {});
-  run_fold(call, counter, paired_shape(program, inputs), inputs, count);
+  run_fold(call, counter, broadcast_shape(inputs), inputs, count);
   return read_count(call, count);
 }
 
@@ -212,7 +212,7 @@ std::vector<Axis> choose_axes(Call& call, const Program& program, Arrays inputs,
 
 void fill_from(Call& call, const Program& program, Arrays inputs, State& state) {
   const Instance& instance = call.instance();
-  const Code code = bind(program, paired_shape(program, inputs), inputs, {});
+  const Code code = bind(program, broadcast_shape(inputs), inputs, {});
   static constexpr char origin[sizeof(Bits128)] = {};
   RawColumn columns[limits::program_arrays];
   const std::span<const ElementType> types = program.output_types();

@@ -139,6 +139,7 @@ void run_program_histogram(Call& call) {
   if (job->program.reduction() || types.size() < job->axes) {
     throw ValueError(message("a histogram of ", job->axes, " axes needs as many outputs"));
   }
+  check_paired(job->program, inputs.span(), false);
   const std::vector<Bins> bins = for_each_axis(call, job->binning.bins, job->axes);
   const AnyHistogram histogram = empty_histogram(
       call, choose_axes(call, job->program, inputs.span(), bins), types.size(), types.back());
@@ -225,6 +226,7 @@ void fill_apart(Call& call, const Program& program, Arrays inputs, State& state)
     throw OverlapError(message("the ", to_string(*input), " lies in the sums of \"", state.label,
                                "\", which the fill changes; copy it first"));
   }
+  check_paired(program, inputs, true);
   fill_from(call, program, inputs, state);
 }
 

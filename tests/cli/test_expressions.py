@@ -49,6 +49,7 @@ def test_eval_matches_numpy(facet, data, expression):
 
 def test_eval_prints_values_and_its_plan(facet, data):
     assert facet.text(["eval", "1 + 2"]) == "3\n"
+    assert facet.text(["eval", "--device", "cpu", "-pi // 1"]) == "-4\n"
     assert facet.text(["eval", "e * 2", "e=edges.npy"]) == "-2\n0\n1\n4\n"
     plan = facet.run(["eval", "sum(x * x)", "x=x.npy", "--explain"]).stderr.decode()
     assert plan.count("fused pass on /job:localhost") == 1
@@ -111,4 +112,12 @@ def test_hist_errors(facet, data):
     assert "of type bool" in facet.error("hist x x=x.npy --where x+1")
     assert "'q' is unknown" in facet.error("hist x.npy --weights q")
     assert "nothing to bin" in facet.error("hist x=x.npy")
+    facet.save(column=np.ones((4, 1)), row=np.ones((1, 4)))
+    assert "one shape" in facet.error("hist x-mean(x) x=column.npy --weights row.npy")
     assert "depend on a file" in facet.error("hist 5 x=x.npy")
+
+
+def test_hist_of_eight_axes_with_a_filter(facet, data):
+    result = facet.hist("x.npy " * 7 + "y.npy --bins 2 --weights 2*w --where x>0 w=w.npy")
+    assert result.values.shape == (2,) * 8
+    assert result.values.sum() == pytest.approx(2 * data["w"][data["x"] > 0].sum())

@@ -73,6 +73,9 @@ TEST(Expression, ConstantsAreFoldedAndRepeatedPartsShared) {
   EXPECT_EQ(graph.parse("x if not y > 1 else 2"), graph.parse("where(logical_not(y > 1), x, 2)"));
   EXPECT_EQ(graph.parse("sum(x, where=y > 0)"), graph.parse("sum(x[y > 0])"));
   EXPECT_EQ(graph.parse("\ufeffx +  # a comment\r\n y\n"), graph.parse("x + y"));
+  EXPECT_EQ(graph.parse("(2**64 - 1) % 10 + (2**63 + 1) % 2 - -7 // 2"), graph.parse("10"));
+  EXPECT_EQ(graph.parse("(2**70 + 5 >> 69 | 0xffffffffffffffff >> 61) ^ ~0"), graph.parse("-8"));
+  EXPECT_EQ(graph.parse("2**70 + 1 > 2**70"), graph.parse("True"));
   EXPECT_NE(graph.parse("x * 7"), graph.parse("x * 7.0"));
   EXPECT_NE(graph.parse("x * 0.0"), graph.parse("x * -0.0"));
   EXPECT_NE(graph.parse("mine(x)"), graph.parse("mine(x)"));
@@ -100,6 +103,28 @@ TEST(Expression, TheLongestOneRuns) {
   const Array x = Array::from_values(Host(), std::vector{1, -2});
   EXPECT_THAT(Executor(context, graph).run({x}).array("sum").to_vector<int>(),
               ElementsAre(32768, -65536));
+}
+
+TEST(Expression, ALongChainOfFiltersRuns) {
+  Graph graph = graph_of_x_and_y();
+  std::string text = "x";
+  for (int i = 0; i < 20'000; ++i) text += "[y]";
+  graph.output("out", graph.parse(text + " + 1"));
+  Context context;
+  const Array x = Array::from_values(Host(), std::vector{4});
+  const Array y = context.call("equal", {x, x}).array();
+  EXPECT_EQ(Executor(context, graph).run({x, y}).array("out").item<int>(), 5);
+}
+
+TEST(Expression, EdgesKeepAllSixtyFourBits) {
+  Graph graph;
+  graph.input("x");
+  graph.output("out", graph.parse("digitize(x, [2**63 + 6, 2**64 - 2])"));
+  Context context;
+  const Array x =
+      Array::from_values(Host(), std::vector<std::uint64_t>{(1ULL << 63U) + 5, ~0ULL - 2, ~0ULL});
+  EXPECT_THAT(Executor(context, graph).run({x}).array("out").to_vector<std::int64_t>(),
+              ElementsAre(0, 1, 2));
 }
 
 TEST(Expression, NamesAreChecked) {

@@ -140,6 +140,9 @@ TEST_P(Fused, ShapesThatDoNotPairUpAreRefused) {
     EXPECT_THROW(run("sum(x[y > 0])"), ShapeError);
     EXPECT_THROW(run("histogram(x + 1, weights=y)"), ShapeError);
     EXPECT_THROW(run("x[z]"), TypeError);
+    Executor columns(context, graph_of("histogram(x + 1, weights=y)"), {.fuse = fuse});
+    EXPECT_THROW(columns.run({inputs[0], inputs[1].array().reshaped({3, 1}), inputs[2]}),
+                 ShapeError);
   }
 }
 

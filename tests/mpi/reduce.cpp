@@ -180,8 +180,10 @@ TYPED_TEST(Reduce, FillsGoOnWhileRequestsAreUnderWay) {
   this->expect_steps(second, 2, true);
   {
     const mpi::Request in_place = mpi::iallreduce(this->exec, this->world, local);
+    local.reset(this->exec);
     this->step(local);
   }
+  EXPECT_THROW(mpi::allreduce(this->exec, this->world, local), mpi::AlreadyReducedError);
   EXPECT_EQ(this->sums(local)[2], 2 * this->size + 1);
 }
 

@@ -16,9 +16,10 @@
 #include <vector>
 
 // Sums of histograms over ranks, with their tallies. The ranks first make sure, in one small
-// message that blocks, that they agree; the sums then go in one more. Each function throws
-// `MismatchError`, `AlreadyReducedError`, `AxisError` if a total is unlike its local histogram,
-// `OverlapError` if a histogram is named twice, `UnreachableError` and `OutOfMemoryError`.
+// message that blocks, that they agree, and for reproducible sums in two more which digits are in
+// use. The sums then go in one message. Each function throws `MismatchError`,
+// `AlreadyReducedError`, `AxisError` if a total is unlike its local histogram, `OverlapError` if a
+// histogram is named twice, `UnreachableError` and `OutOfMemoryError`.
 namespace facet::mpi {
 
 /// A `Histogram` or an `AnyHistogram`.
