@@ -14,7 +14,16 @@ namespace facet {
 namespace detail {
 namespace {
 
-bool is_small_whole(double x) { return std::abs(x) < 0x1p51 && x == std::floor(x); }
+/// The fewest bits after the point that hold all the numbers, with one more to spare; or -1.
+std::int8_t fraction_bits_of(std::span<const double> numbers) {
+  for (std::int8_t bits = 0; bits <= 8; ++bits) {
+    const auto fits = [scale = std::ldexp(1.0, bits)](double x) {
+      return std::abs(x * scale) < 0x1p51 && x * scale == std::floor(x * scale);
+    };
+    if (std::ranges::all_of(numbers, fits)) return bits;
+  }
+  return -1;
+}
 
 /// `numpy.linspace(lower, upper, bins + 1)`, one element at a time.
 class Linspace {
@@ -125,7 +134,7 @@ void AxisData::store(std::span<const Exact> exact, bool as_pairs) {
     edges.push_back(edge.major);
     if (paired) edges.push_back(edge.minor);
   }
-  whole = !paired && std::ranges::all_of(edges, is_small_whole);
+  if (!paired) fraction_bits = fraction_bits_of(edges);
 }
 
 Exact AxisData::edge(std::int64_t i) const {
@@ -146,7 +155,7 @@ Axis Axis::uniform(std::int64_t bins, double lower, double upper, AxisOptions op
   if (data->step == 0) {
     detail::tabulate(*data, edge);
   } else {
-    data->whole = std::ranges::all_of(std::array{lower, upper, data->step}, detail::is_small_whole);
+    data->fraction_bits = detail::fraction_bits_of(std::array{lower, upper, data->step});
   }
   return {std::move(data), std::move(options)};
 }

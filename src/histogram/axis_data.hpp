@@ -32,7 +32,7 @@ struct AxisData {
   /// The edges; if `paired`, the two parts of each in turn.
   std::vector<double> edges;
   bool paired = false;
-  bool whole = false;  ///< All edges are small whole numbers.
+  std::int8_t fraction_bits = -1;  ///< If not negative, all edges are small multiples of 2^-that.
 
   /// Takes edges that never decrease.
   void store(std::span<const Exact> exact, bool as_pairs);

@@ -72,7 +72,7 @@ Lookup make_lookup(const AxisData& axis, const AxisOptions& options) {
   lookup.lower = axis.paired ? 1 : axis.lower;
   lookup.upper = axis.paired ? lookup.bins + 1.0 : axis.upper;
   lookup.beyond = std::nextafter(lookup.upper, std::numeric_limits<double>::infinity());
-  lookup.nudge = axis.whole ? 0.5 : 0;
+  lookup.nudge = axis.fraction_bits >= 0 ? std::ldexp(0.5, -axis.fraction_bits) : 0;
   if (!lookup.tabled) set_uniform(lookup, axis.paired ? 1 : axis.step, options.outside);
   return lookup;
 }

@@ -14,6 +14,15 @@ constexpr int most_axes = 3;
 constexpr int most_weights = 4;
 using FillCode = SizedCode<12, limits::program_constants, limits::program_steps + 8>;
 
+/// Scratch memory is taken from the cache that holds the slots, so few cells get fewer replicas.
+FillPolicy policy_for(const Instance& instance, const FillJob& job) {
+  if (job.problem.strategy != Strategy::automatic) return job.policy;
+  FillDevice device = fill_device(instance);
+  device.scratch_bytes = std::min<std::size_t>(device.scratch_bytes, 32 << 10);
+  const FillPolicy frugal = choose_policy(device, job.problem);
+  return frugal.strategy == Strategy::team_copies ? frugal : job.policy;
+}
+
 /// Feeds a team from the evaluator's slots. Its items are tiles.
 template <Arithmetic A, class Word>
 class ProgramSource {
@@ -29,7 +38,8 @@ class ProgramSource {
   static void fill(const Exec& exec, const State& state, const Code& code, const FillJob& job) {
     const ProgramSource source(state, code, job);
     static_assert(sizeof(TeamFill<A, Exec, ProgramSource>) <= 4096);
-    TeamFill<A, Exec, ProgramSource>::launch(exec, state, job.policy, source.tiling_.tiles, source);
+    TeamFill<A, Exec, ProgramSource>::launch(exec, state, policy_for(exec, job),
+                                             source.tiling_.tiles, source);
   }
 
   template <class Exec>
@@ -42,7 +52,6 @@ class ProgramSource {
     };
     for (std::int64_t tile = share.begin + thread.rank; tile < share.end;
          tile += thread.team_size) {
-      if (ahead_ != 0) Machine(code_, tiling_, tile + thread.team_size).prefetch(ahead_);
       const Machine machine(code_, tiling_, tile);
       machine.run(slots);
       const std::uint32_t elements = machine.elements(slots);
@@ -58,10 +67,7 @@ class ProgramSource {
 
  private:
   ProgramSource(const State& state, const Code& code, const FillJob& job)
-      : adder_(state, with_slots(state, code, job.columns)),
-        tiling_(code),
-        ahead_(std::getenv("AHEAD") ? tiling_.packed_arrays & ((1U << code.input_count) - 1) : 0),
-        code_(code) {}
+      : adder_(state, with_slots(state, code, job.columns)), tiling_(code), code_(code) {}
 
   /// Each column's `size` becomes the number of its slot.
   static FillColumns<> with_slots(const State& state, const Code& code, FillColumns<> columns) {
@@ -77,7 +83,6 @@ class ProgramSource {
 
   Adder adder_;
   Tiling tiling_;
-  std::uint32_t ahead_;
   FillCode code_;
 };
 

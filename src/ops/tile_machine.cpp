@@ -42,14 +42,12 @@ struct Evaluate {
   Subtotal* partials;  ///< One for each thread; null with no fold.
   Subtotal start;
   int fold_case;
-  std::uint32_t prefetched;  ///< A bit for each input that is asked for one tile ahead.
   AnyCode code;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     typename Machine::Slots slots;
     Subtotal partial = start;
     for (std::int64_t tile = thread; tile < tiling.tiles; tile += threads) {
-      if (prefetched != 0) Machine(code, tiling, tile + threads).prefetch(prefetched);
       const Machine machine(code, tiling, tile);
       const auto result = machine.run(slots);
       if (partials == nullptr) continue;
@@ -87,16 +85,13 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* part
   // A thread takes a few tiles, which share the cost of its start; with a fold, as many as it can.
   const std::int64_t resident = partial_count(exec, code);
   const std::int64_t threads = resident * (fold != nullptr ? 1 : 1 + tiling.tiles / resident / 8);
-  static const bool ahead = std::getenv("AHEAD") != nullptr;
-  const std::uint32_t prefetched =
-      ahead ? tiling.packed_arrays & ((1U << code.input_count) - 1) : 0;
   const auto policy = Kokkos::Experimental::require(
       Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, threads),
       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
   Kokkos::parallel_for(
       label, policy,
       Evaluate<Word, AnyCode>{tiling, threads, partials, fold != nullptr ? fold->start : Subtotal{},
-                              fold != nullptr ? fold->elements : 0, prefetched, AnyCode(code)});
+                              fold != nullptr ? fold->elements : 0, AnyCode(code)});
   // With no place for its result but the one that `final` knows, a reduction does not fence.
   if (fold != nullptr) {
     Kokkos::parallel_reduce("facet::reduce", range_on(exec, threads),

@@ -5,7 +5,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "../device/backend/prefetch.hpp"
 #include "code.hpp"
 #include "elements.hpp"
 #include "numbers.hpp"
@@ -69,19 +68,6 @@ class TileMachine {
     FACET_UNROLL
     for (int p = 0; p < Tiling::packs; ++p) bits |= ((1U << locate(p).count) - 1) << p * pack_size;
     return bits & passed;
-  }
-
-  /// Asks for the tile's part of some packed arrays, which takes no registers.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::uint32_t arrays) const {
-    if (!is_full()) return;
-    for (; arrays != 0; arrays &= arrays - 1) {
-      const Bound& array = code_.arrays[Kokkos::Experimental::countr_zero_builtin(arrays)];
-      FACET_UNROLL
-      for (int p = 0; p < Tiling::packs; ++p) {
-        prefetch_on_gpu(array.data +
-                        (first_pack_ + p * Tiling::neighbours) * (pack_size * array.bytes));
-      }
-    }
   }
 
   /// Runs all steps, and returns the last one's results.

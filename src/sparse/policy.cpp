@@ -22,7 +22,8 @@ double density(const Survey& survey) {
 /// The packed kernels take a time per element, and the others a time per entry.
 bool suits_packed(const Survey& survey) {
   if (!survey.fast_packed) return false;
-  if (!survey.on_host) return density(survey) >= 0.06;
+  // A GPU needs many blocks to reach its pace.
+  if (!survey.on_host) return density(survey) >= (survey.entries >= 1 << 24 ? 0.06 : 0.1);
   return density(survey) >= (survey.values == ElementType::f64 ? 0.4 : 0.25) &&
          PackedLayout::blocks(survey.rows) >= 2 * survey.concurrency - 1;
 }
@@ -49,7 +50,9 @@ bool fits_slices(int64_t rows, int64_t columns) {
 }
 
 Choice choose_form(const Survey& survey) {
-  if (survey.entries < fewest_entries(survey)) {
+  // On a GPU, one long row takes longer than starting more kernels does.
+  const bool has_long_row = !survey.on_host && survey.longest_row >= 1024 && suits_balanced(survey);
+  if (survey.entries < fewest_entries(survey) && !has_long_row) {
     return {Form::csr, message(survey.entries, " entries are too few to gain from another form")};
   }
   if (survey.vectors > 1) {

@@ -135,6 +135,9 @@ TEST(Policy, WeighsTheDeviceAndTheMatrix) {
                          .entries = 107'000'000,
                          .longest_row = 3500};
   EXPECT_EQ(form(weights), Form::packed);
+  detail::Survey graph = weights;
+  graph.entries = 230'000;
+  EXPECT_EQ(form(graph), Form::balanced) << "it is small, but one row would hold up the rest";
   weights.fast_packed = false;
   EXPECT_EQ(form(weights), Form::csr) << "too few rows for a thread each";
   weights.on_host = weights.fast_packed = true;
