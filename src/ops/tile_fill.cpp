@@ -15,7 +15,7 @@ constexpr int most_weights = 4;
 using FillCode = SizedCode<12, limits::program_constants, limits::program_steps + 8>;
 
 /// Scratch memory is taken from the cache that holds the slots, so few cells get fewer replicas.
-FillPolicy policy_for(const Instance& instance, const FillJob& job) {
+[[maybe_unused]] FillPolicy policy_for(const Instance& instance, const FillJob& job) {
   if (job.problem.strategy != Strategy::automatic) return job.policy;
   FillDevice device = fill_device(instance);
   device.scratch_bytes = std::min<std::size_t>(device.scratch_bytes, 32 << 10);

@@ -55,13 +55,16 @@ class Point {
 
   static constexpr int capacity = detail::axis_capacity<Rank>;
 
-  // A loop would keep the point out of registers.
+  // A loop would keep the point out of registers. GCC cannot see that `size` fits a short array.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
   template <class Coordinate, int... Axis>
   KOKKOS_FORCEINLINE_FUNCTION Point(const Coordinate* coordinates, int size,
                                     std::integer_sequence<int, Axis...> /*axes*/)
       : exact_{(Axis < size ? detail::to_exact(coordinates[Axis]) : detail::Exact{})...},
         whole_{((void)Axis, std::integral<Coordinate>)...},
         size_(size) {}
+#pragma GCC diagnostic pop
 
   detail::Exact exact_[capacity];
   bool whole_[capacity];
