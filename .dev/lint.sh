@@ -66,8 +66,9 @@ lint() {
   check '^(dev|\.ci/run|.*\.sh)$' check_shell
   check '\.py$' python_module ruff format --quiet --diff
   check '\.py$' python_module ruff check --quiet
-  check '^(bench|examples|src|\.dev)/.*\.py$' python_module mypy --strict --no-error-summary
-  if (($# == 0)); then tidy_cpp || failed=yes; else check '\.[ch]pp$' tidy_cpp; fi
+  check '^(bench|examples|src|\.dev)/.*\.py$' python_module mypy --strict --explicit-package-bases \
+    --no-error-summary
+  if (($# == 0)); then tidy_cpp "$@" || failed=yes; else check '\.[ch]pp$' tidy_cpp; fi
   [[ ! $failed ]] || fail "the linters found faults"
   say "no faults in ${#files[@]} files"
 }

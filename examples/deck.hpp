@@ -47,7 +47,7 @@ auto read_deck(const Exec& exec, const std::string& path, facet::Graph& graph) {
     if (entry.contains("where")) where = parse(entry["where"]);
 
     diagnostics.push_back({{exec, entry.at("title"), axes}, entry.value("quantity", "sum")});
-    graph.fill({exec, diagnostics.back().histogram}, columns, where);
+    graph.fill(facet::AnyHistogram(exec, diagnostics.back().histogram), columns, where);
   }
   if (diagnostics.empty()) throw facet::ValueError("the deck " + path + " has no histograms");
   return diagnostics;

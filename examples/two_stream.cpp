@@ -175,9 +175,10 @@ Settings read_settings(const std::vector<std::string_view>& words) {
       settings.picture = word;
     } else if (word.ends_with(".json")) {
       settings.histogram = word;
-    } else if (*std::from_chars(word.data(), word.data() + word.size(), settings.particles = 0)
-                       .ptr != '\0' ||
-               settings.particles < 10'000) {
+    } else {
+      const auto [end, error] =
+          std::from_chars(word.data(), word.data() + word.size(), settings.particles);
+      if (error == std::errc{} && *end == '\0' && settings.particles >= 10'000) continue;
       throw facet::ValueError(
           "the arguments are [PARTICLES, from 10000 up] [DECK.jsonc] [PICTURE.svg] "
           "[HISTOGRAM.json]");

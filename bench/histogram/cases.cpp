@@ -158,6 +158,7 @@ class Suite {
 
   [[nodiscard]] Job read(const Problem& problem) const {
     std::vector<Bytes> bytes;
+    bytes.reserve(problem.axes.size() + problem.weights.size());
     for (const Input& array : problem.axes) bytes.push_back(array.bytes());
     for (const Input& array : problem.weights) bytes.push_back(array.bytes());
     return move_bytes(exec_, bytes);

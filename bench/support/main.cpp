@@ -105,7 +105,8 @@ void write_json(const std::string& path, const Device& device, const std::vector
   }
   const nlohmann::json all{
       {"model", device.model}, {"threads", device.concurrency}, {"rows", rows}};
-  if (!(std::ofstream(path) << all.dump(1) << std::endl)) throw Error("cannot write " + path);
+  if (!(std::ofstream(path) << all.dump(1) << '\n' << std::flush))
+    throw Error("cannot write " + path);
 }
 
 void run(const Options& options, const Device& device, const Instance& exec) {

@@ -1,3 +1,4 @@
+#include <facet/device/backend/teams.hpp>
 #include <facet/device/dispatch.hpp>
 
 #include <exception>
@@ -38,10 +39,8 @@ template <class Schedule, class Exec>
 void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedParts& guarded) {
   if (parts == 1 && is_synchronous<Exec>) {
     // Waking the other threads would take longer than a small kernel. Tools still see it.
-    std::uint64_t kernel = 0;
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
-    guarded.run(0);
-    return Kokkos::Tools::endParallelFor(kernel);
+    const KernelReport report(exec, label);
+    return guarded.run(0);
   }
   using Policy =
       Kokkos::RangePolicy<Exec, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>;
@@ -51,6 +50,14 @@ void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedPa
 }
 
 }  // namespace
+
+bool is_host(const Instance& instance) {
+  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, instance);
+}
+
+int concurrency(const Instance& instance) {
+  return std::visit([](const auto& space) { return space.concurrency(); }, instance);
+}
 
 void fence(const Instance& instance, const std::string& label) {
   std::visit([&](const auto& exec) { exec.fence(label); }, instance);

@@ -49,7 +49,7 @@ class ColumnSource {
  private:
   struct InPlace {
     KOKKOS_FORCEINLINE_FUNCTION const RawColumn& operator()(const RawColumn& column) const {
-      return column;
+      return column;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the adder's own
     }
   };
 

@@ -14,20 +14,6 @@ namespace {
 template <class Byte, class Memory>
 using Bytes = Kokkos::View<Byte*, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
-template <class Exec>
-void run_on(const Exec& exec, const std::string& label, int workers,
-            const std::function<void(int)>& body) {
-  if (workers == 1 && is_synchronous<Exec>) {
-    // Waking the other threads would take longer than a small kernel. Tools still see it.
-    const KernelReport report(exec, label);
-    body(0);
-    return;
-  }
-  const auto each = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, workers);
-  Kokkos::parallel_for(label, each, [&body](int worker) { body(worker); });
-  if (!is_synchronous<Exec>) exec.fence(label);
-}
-
 template <class To, class From, class Exec>
 void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t size) {
   if (size == 0) return;
@@ -43,17 +29,7 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t size) 
 
 }  // namespace
 
-bool is_host(const Instance& exec) {
-  return std::visit([]<class Exec>(const Exec&) { return runs_on_host<Exec>; }, exec);
-}
-
-int concurrency(const Instance& exec) {
-  return std::visit([](const auto& space) { return space.concurrency(); }, exec);
-}
-
-void fence(const Instance& exec) {
-  std::visit([](const auto& space) { space.fence("facet::wait"); }, exec);
-}
+void fence(const Instance& exec) { fence(exec, "facet::wait"); }
 
 FillDevice fill_device(const Instance& exec) {
   return std::visit(
@@ -90,15 +66,6 @@ void download(const Instance& exec, std::span<std::byte> to, const void* from) {
       },
       exec);
   fence(exec);
-}
-
-void run_workers(const Instance& exec, const std::string& label, int workers,
-                 const std::function<void(int)>& body) {
-  std::visit(
-      [&]<class Exec>(const Exec& space) {
-        if constexpr (runs_on_host<Exec>) run_on(space, label, workers, body);
-      },
-      exec);
 }
 
 }  // namespace facet::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/device/backend/spaces.hpp>
+#include <facet/device/dispatch.hpp>
 #include <facet/histogram/detail/share.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -16,8 +17,6 @@
 
 namespace facet::detail {
 
-bool is_host(const Instance& exec);
-int concurrency(const Instance& exec);
 void fence(const Instance& exec);
 
 /// Asks Linux to back a large, untouched array of a host space with huge pages, which saves page
@@ -30,14 +29,12 @@ void upload(const Instance& exec, void* to, std::span<const std::byte> from);
 /// Copies to the host, and waits.
 void download(const Instance& exec, std::span<std::byte> to, const void* from);
 
-void run_workers(const Instance& exec, const std::string& label, int workers,
-                 const std::function<void(int)>& body);
-
 /// Calls `body(worker)` for each worker on the threads of a host space, and waits.
 template <class Body>
 void for_each_worker(const Instance& exec, const std::string& label, int workers,
                      const Body& body) {
-  run_workers(exec, label, workers, std::cref(body));
+  for_each_part(exec, label.c_str(), workers,
+                [&body](std::int64_t worker) { body(static_cast<int>(worker)); });
 }
 
 /// How many host threads are worth waking for `items` cheap steps.

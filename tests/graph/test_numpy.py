@@ -80,7 +80,7 @@ def numpy(source, arrays):
 def check(cases, expected=numpy, tolerance=0):
     """Returns how many of the cases have an answer."""
     answered = 0
-    for (source, arrays), answers in zip(cases, facet(cases)):
+    for (source, arrays), answers in zip(cases, facet(cases), strict=True):
         want = expected(source, arrays)
         where = f"{source} on {[str(array.dtype) for array in arrays.values()]}"
         for got in answers:

@@ -141,7 +141,9 @@ def test_operations_on_elements(operation):
             if np.result_type(*case).kind == "i":
                 case[1] = np.maximum(case[1], False) if np.ndim(case[1]) else abs(case[1])
     faults = []
-    for inputs, answer in zip(cases, facet([(operation, case, None) for case in cases])):
+    for inputs, answer in zip(
+        cases, facet([(operation, case, None) for case in cases]), strict=True
+    ):
         is_complex = np.result_type(*inputs).kind == "c"
         rounds = operation in ROUNDED or (is_complex and operation in ROUNDED_IF_COMPLEX)
         # The error of a complex power grows with its exponent.
@@ -161,7 +163,7 @@ def test_where():
     ]
     cases += [[samples(TYPES[11], 1), samples(a, 2), b] for a in TYPES for b in (3, 0.1, 2j)]
     cases += [[samples(TYPES[10], 1), 1, 0.5]]
-    for inputs, answer in zip(cases, facet([("where", case, None) for case in cases])):
+    for inputs, answer in zip(cases, facet([("where", case, None) for case in cases]), strict=True):
         assert fault(answer, np.where(*inputs)) is None, describe(inputs)
 
 
@@ -183,7 +185,7 @@ def test_casts():
         ties[0x7BFF] = 65520
         for near in (ties, np.nextafter(ties, np.inf), np.nextafter(ties, -np.inf)):
             calls.append(("cast", [near], TYPES[9]))
-    for (_, [values], dtype), answer in zip(calls, facet(calls)):
+    for (_, [values], dtype), answer in zip(calls, facet(calls), strict=True):
         assert fault(answer, converted(values, dtype)) is None, f"{values.dtype} to {dtype}"
 
 
@@ -192,7 +194,9 @@ def test_reductions(operation):
     cases = [samples(dtype, 5, finite=True)[:size] for dtype in TYPES for size in (0, 1, SIZE)]
     cases += [np.tile(samples(dtype, 6, finite=True), 500) for dtype in TYPES]
     cases += [np.insert(np.ones(999, dtype), 700, np.nan) for dtype in TYPES[9:]]
-    for values, answer in zip(cases, facet([(operation, [case], None) for case in cases])):
+    for values, answer in zip(
+        cases, facet([(operation, [case], None) for case in cases]), strict=True
+    ):
         expected = numpy(operation, [values])
         if values.dtype.kind in "fc" and operation in ("sum", "mean"):
             wide = values.astype(np.result_type(values, np.longdouble))

@@ -71,8 +71,8 @@ TEST_P(MatrixMarket, ReadsArraysWithEachSymmetry) {
 TEST_P(MatrixMarket, TakesTheLibertiesOfRealFiles) {
   const std::string banner = "%%MatrixMarket matrix coordinate real general";
   for (const std::string& text : std::vector<std::string>{
-           "%%matrixMARKET Matrix COORDINATE Real General\r\n\r\n2 2 2\r\n\r\n1 2 1.5\r\n2 1 "
-           "-40\r\n\r\n",
+           std::string("%%matrixMARKET Matrix COORDINATE Real General") +
+               "\r\n\r\n2 2 2\r\n\r\n1 2 1.5\r\n2 1 -40\r\n\r\n",
            banner + "\r% old\r2 2 2\r1 2 1.5\r2 1 -40\r",
            "\xef\xbb\xbf\n " + banner + "  \n%\n  % b\n\t2\t2  2 \n 1 2 1.5 % c\n%d\n2 1 -40",
            "%MatrixMarket matrix coordinate double general\n2 2 2\n+1 02 +.15E+01\n2 1 -40.\n",

@@ -12,6 +12,16 @@
 
 namespace facet {
 
+namespace detail {
+
+template <class... Types>
+constexpr std::uint32_t bits_of_kind(ElementKind kind, TypeList<Types...> /*list*/) {
+  return ((kind_of<Types> == kind ? 1U << static_cast<unsigned>(element_type_of<Types>) : 0U) |
+          ...);
+}
+
+}  // namespace detail
+
 /// A set of element types. It converts from one, or from a braced list.
 class TypeSet {
  public:
@@ -26,7 +36,8 @@ class TypeSet {
   constexpr explicit TypeSet(TypeList<Types...> /*list*/) : TypeSet{element_type_of<Types>...} {}
 
   /// All types of one kind.
-  constexpr explicit TypeSet(ElementKind kind) : TypeSet(of_kind(kind, ElementTypes{})) {}
+  constexpr explicit TypeSet(ElementKind kind)
+      : bits_(detail::bits_of_kind(kind, ElementTypes{})) {}
 
   [[nodiscard]] constexpr bool has(ElementType type) const {
     return (bits_ & TypeSet(type).bits_) != 0;
@@ -50,14 +61,6 @@ class TypeSet {
   }
 
  private:
-  template <class... Types>
-  static constexpr TypeSet of_kind(ElementKind kind, TypeList<Types...> /*list*/) {
-    TypeSet set;
-    set.bits_ =
-        ((detail::kind_of<Types> == kind ? TypeSet(element_type_of<Types>).bits_ : 0U) | ...);
-    return set;
-  }
-
   std::uint32_t bits_ = 0;
 };
 
