@@ -50,7 +50,7 @@ def run(programs: Path, options: list[str], budget: float) -> None:
     environment = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads", **os.environ}
     command = [str(programs / "facet-bench"), f"--seconds={budget}", *options]
     cases = json.loads(subprocess.check_output([*command, "--list"], env=environment))
-    times = {}
+    times: dict[str, dict[str, float]] = {}
     for _, suite in itertools.groupby(cases, lambda case: case["suite"]):
         # In a process of their own, so that their threads and memory are gone afterwards.
         with ProcessPoolExecutor(1) as pool:

@@ -15,6 +15,8 @@ function(facet_set_warnings target)
                                            $<$<BOOL:${FACET_WARNINGS_AS_ERRORS}>:-Werror>)
   # Clang 19 reports what libstdc++ 12 itself uses, as in std::stable_sort.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  # `omp simd` is a hint, and some instantiations of a loop cannot follow it.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endfunction()
 
 # facet_add_unit(TARGET NAME SOURCE...): sources that are compiled as one. Kokkos's headers take

@@ -14,15 +14,6 @@ constexpr int most_axes = 3;
 constexpr int most_weights = 4;
 using FillCode = SizedCode<12, limits::program_constants, limits::program_steps + 8>;
 
-/// Scratch memory is taken from the cache that holds the slots, so few cells get fewer replicas.
-[[maybe_unused]] FillPolicy policy_for(const Instance& instance, const FillJob& job) {
-  if (job.problem.strategy != Strategy::automatic) return job.policy;
-  FillDevice device = fill_device(instance);
-  device.scratch_bytes = std::min<std::size_t>(device.scratch_bytes, 32 << 10);
-  const FillPolicy frugal = choose_policy(device, job.problem);
-  return frugal.strategy == Strategy::team_copies ? frugal : job.policy;
-}
-
 /// Feeds a team from the evaluator's slots. Its items are tiles.
 template <Arithmetic A, class Word>
 class ProgramSource {
@@ -38,8 +29,7 @@ class ProgramSource {
   static void fill(const Exec& exec, const State& state, const Code& code, const FillJob& job) {
     const ProgramSource source(state, code, job);
     static_assert(sizeof(TeamFill<A, Exec, ProgramSource>) <= 4096);
-    TeamFill<A, Exec, ProgramSource>::launch(exec, state, policy_for(exec, job),
-                                             source.tiling_.tiles, source);
+    TeamFill<A, Exec, ProgramSource>::launch(exec, state, job.policy, source.tiling_.tiles, source);
   }
 
   template <class Exec>

@@ -92,7 +92,7 @@ class TileMachine {
           if ((conditions >> k & 1U) == 0) a.words[k] = b.words[k];
         }
       } else {
-        dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
+        apply(step.instruction.routine, Apply{a, b});
       }
       if (step.output >= 0) exchange<true>(a, step.output);
       if (step.kept) slots[step.slot] = a;
@@ -124,6 +124,18 @@ class TileMachine {
       }
     }
   };
+
+  template <Opcode Op>
+  static constexpr int common =
+      routines.find(Op, sizeof(Word) == 4 ? ElementType::f32 : ElementType::f64);
+
+  /// The search takes nine branches, which is more than the commonest routines take themselves.
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(int routine, const Apply& body) {
+    if (routine == common<Opcode::multiply>) return body.template call<common<Opcode::multiply>>();
+    if (routine == common<Opcode::add>) return body.template call<common<Opcode::add>>();
+    if (routine == common<Opcode::subtract>) return body.template call<common<Opcode::subtract>>();
+    dispatch<0, routine_count>(routine, body);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t truths(const Tile tile) {
     std::uint32_t bits = 0;
