@@ -84,8 +84,11 @@ struct MultiplyRun {
         staged_blocks = Warp::count(own_end - staged_start <= room);
         const int count = Warp::value_of_lane(own_end, staged_blocks - 1) - staged_start;
         for (int k = lane * per_copy; k < count; k += side * per_copy) {
-          Warp::start_copy(staged + k, from + staged_start + k,
-                           Kokkos::min(count - k, int{per_copy}) * sizeof(Value));
+          if (origin + staged_start + k + per_copy <= blocks.entries) {
+            Warp::start_copy(staged + k, from + staged_start + k);
+          } else {  // The last values of all, which a whole copy would pass.
+            for (int i = k; i < count; ++i) staged[i] = from[staged_start + i];
+          }
         }
         Warp::finish_copies();
       }

@@ -91,19 +91,15 @@ struct Warp<Kokkos::Cuda> {
     return bytes[threadIdx.y];
   }
 
-  /// Starts to copy 16 aligned bytes into scratch, of which only the first `present` are read.
-  __device__ static void start_copy(void* to, const void* from, int present) {
+  /// Starts to copy 16 aligned bytes into scratch.
+  __device__ static void start_copy(void* to, const void* from) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
                      static_cast<unsigned>(__cvta_generic_to_shared(to))),
-                 "l"(from), "r"(present)
+                 "l"(from)
                  : "memory");
 #else
-    if (present == 16) {
-      *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
-    } else {
-      memcpy(to, from, present);
-    }
+    *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #endif
   }
 
