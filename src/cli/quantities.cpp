@@ -66,6 +66,7 @@ Quantities::Quantities(const HistArguments& arguments) {
   }
   if (axes.empty()) throw ValueError("there is nothing to bin; give a file or an expression");
   std::vector<Quantity*> all;
+  all.reserve(axes.size() + 2);
   for (Quantity& axis : axes) all.push_back(&axis);
   if (const auto& text = arguments.weights) all.push_back(&weights.emplace(Quantity{*text, *text}));
   if (const auto& text = arguments.where) all.push_back(&where.emplace(Quantity{*text, *text}));

@@ -150,6 +150,7 @@ Node NodeMaker::histogram(std::string_view function, const std::vector<Item>& gi
   const Item* where = arguments[columns + 3];
 
   std::vector<Node> operands;
+  operands.reserve(2 * columns + 1);
   for (std::size_t k = 0; k < columns; ++k) operands.push_back(filtered(*arguments[k], where));
   if (weights != nullptr) operands.push_back(filtered(*weights, where));
 

@@ -98,6 +98,7 @@ class Fusion {
         terms.emplace(node, data.constant.in(program));
       } else if (node == stage.root || is_fused(node)) {
         std::vector<Program::Argument> operands;
+        operands.reserve(data.operands.size());
         for (const Node operand : data.operands) operands.push_back(terms.at(operand));
         terms.emplace(node, apply_node(program, data, operands));
         call.fused.push_back(node);
