@@ -138,6 +138,7 @@ class Suite {
     const Exec exec = exec_;
     if (interface == "Facet") {
       std::vector<Column<Memory>> raw;
+      raw.reserve(arrays.size());
       for (const Value& one : arrays)
         raw.emplace_back(one.array().data(), sketch.type, sketch.size, one.array().strides()[0]);
       return [=] { kept.fill(exec, raw); };
