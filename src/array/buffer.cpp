@@ -3,13 +3,13 @@
 #include <facet/core/message.hpp>
 #include <facet/device/allocate.hpp>
 
-#include <sys/mman.h>
-
-#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <utility>
 #include <variant>
+
+#include "../histogram/launch.hpp"
+#include "storage.hpp"
 
 namespace facet {
 namespace {
@@ -44,32 +44,20 @@ void visit_location(const Location& location, const Body& body) {
       location.instance);
 }
 
-/// Large pages make the first touch several times cheaper, and Linux often gives them only to those
-/// who ask. Where it refuses, nothing is lost.
-void ask_for_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t size) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = std::size_t{2} << 20U;
-  if (std::align(page, page, data, size) != nullptr)
-    madvise(data, size / page * page, MADV_HUGEPAGE);
-#endif
-}
-
-/// A copy of which at least one side is in the GPU's own memory.
-template <class Gpu = Kokkos::DefaultExecutionSpace>
-void copy_on_gpu(const Buffer& to, const Buffer& from) {
-  if constexpr (!detail::runs_on_host<Gpu>) {
-    using Own = typename Gpu::memory_space;
+template <class Exec>
+void copy_on([[maybe_unused]] const Exec& exec, const Buffer& to, const Buffer& from) {
+  if constexpr (detail::runs_on_host<Exec>) {
+    std::memmove(to.data(), from.data(), to.size());
+  } else {
+    using Own = typename Exec::memory_space;
     using Host = Kokkos::HostSpace;
-    const bool to_host = host_reaches(to.location());
-    const Gpu& exec = std::get<Gpu>((to_host ? from : to).location().instance);
-    if (to_host) {
+    if (host_reaches(to.location())) {
       Kokkos::deep_copy(exec, to.view<char, Host>(), from.view<const char, Own>());
     } else if (host_reaches(from.location())) {
       Kokkos::deep_copy(exec, to.view<char, Own>(), from.view<const char, Host>());
     } else {
       Kokkos::deep_copy(exec, to.view<char, Own>(), from.view<const char, Own>());
     }
-    exec.fence("facet::copy_bytes");
   }
 }
 
@@ -95,7 +83,9 @@ Buffer Buffer::allocate(const Location& location, const std::string& label, std:
   visit_location(location, [&]<class Memory>(const auto& exec, const Memory&) {
     using Bytes = Kokkos::View<char*, Memory>;
     auto bytes = std::make_shared<Bytes>(detail::allocate<Bytes>(exec, label, size));
-    if (std::same_as<Memory, Kokkos::HostSpace>) ask_for_large_pages(bytes->data(), size);
+    if (std::same_as<Memory, Kokkos::HostSpace>) {
+      detail::prefer_huge_pages(location.instance, bytes->data(), size);
+    }
     buffer = Buffer(location, bytes->data(), size, bytes);
   });
   return buffer;
@@ -139,11 +129,19 @@ void copy_bytes(const Buffer& to, const Buffer& from) {
   if (to.size() == 0) return;
   detail::fence(from.location().instance, "facet::copy_bytes");
   detail::fence(to.location().instance, "facet::copy_bytes");
-  if (host_reaches(to.location()) && host_reaches(from.location())) {
-    std::memmove(to.data(), from.data(), to.size());
-  } else {
-    copy_on_gpu(to, from);
-  }
+  const Instance instance = detail::copier(to.location(), from.location());
+  detail::queue_copy(instance, to, from);
+  if (!detail::is_host(instance)) detail::fence(instance, "facet::copy_bytes");
+}
+
+Instance detail::copier(const Location& to, const Location& from) {
+  if (!host_reaches(to)) return to.instance;
+  if (!host_reaches(from)) return from.instance;
+  return Kokkos::DefaultHostExecutionSpace();
+}
+
+void detail::queue_copy(const Instance& instance, const Buffer& to, const Buffer& from) {
+  std::visit([&](const auto& exec) { copy_on(exec, to, from); }, instance);
 }
 
 void detail::check_fits(const Location& location, const std::string& label, std::size_t size) {

@@ -155,6 +155,12 @@ inline Order order_of(const Array& array) {
                                                                             : Order::column_major;
 }
 
+/// The instance that copies between two locations: that of a GPU's own memory, or else the host's.
+Instance copier(const Location& to, const Location& from);
+
+/// Queues a copy on the `copier` of two buffers of one size, and orders nothing.
+void queue_copy(const Instance& instance, const Buffer& to, const Buffer& from);
+
 /// Queues a copy into `to`, which is contiguous and has the type and shape of `from`.
 Event transfer(const Array& to, const Array& from, const std::shared_ptr<Retired>& retired = {});
 

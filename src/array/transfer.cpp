@@ -2,8 +2,7 @@
 #include <facet/array/edges.hpp>
 #include <facet/core/message.hpp>
 
-#include <cstring>
-#include <variant>
+#include <algorithm>
 
 #include "../histogram/launch.hpp"
 #include "storage.hpp"
@@ -44,29 +43,6 @@ Event gather(const Instance& instance, const Array& to, const Array& from,
   return work.finish();
 }
 
-bool is_in_gpu(const Array& array) {
-  return array.location().memory == MemoryKind::device && !is_host(array.location().instance);
-}
-
-template <class Exec>
-void copy_with(const Exec& exec, const Array& to, const Array& from) {
-  const std::size_t bytes = static_cast<std::size_t>(to.size()) * size_of(to.type());
-  if constexpr (runs_on_host<Exec>) {
-    std::memcpy(to.data(), from.data(), bytes);
-  } else {
-    const auto copy = [&]<class To, class From>(const To&, const From&) {
-      using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-      Kokkos::deep_copy(
-          exec, Kokkos::View<char*, To, Unmanaged>(static_cast<char*>(to.data()), bytes),
-          Kokkos::View<const char*, From, Unmanaged>(static_cast<char*>(from.data()), bytes));
-    };
-    const typename Exec::memory_space own;
-    if (!is_in_gpu(to)) return copy(Kokkos::HostSpace(), own);
-    if (!is_in_gpu(from)) return copy(own, Kokkos::HostSpace());
-    copy(own, own);
-  }
-}
-
 /// Calls `body` with a vector of the edges on the host.
 template <class Body>
 auto with_edges(const Array& edges, const Body& body) {
@@ -89,14 +65,12 @@ Event transfer(const Array& to, const Array& from, const std::shared_ptr<Retired
     gather(instance, packed, from, retired);
     return transfer(to, packed, retired);
   }
-  const Instance instance = is_in_gpu(to)     ? to.location().instance
-                            : is_in_gpu(from) ? from.location().instance
-                                              : Kokkos::DefaultHostExecutionSpace();
+  const Instance instance = copier(to.location(), from.location());
   Work work(instance, retired);
   work.use(to, true);
   work.use(from, false);
   work.start();
-  std::visit([&](const auto& exec) { copy_with(exec, to, from); }, instance);
+  queue_copy(instance, to.buffer(), from.buffer());
   return work.finish();
 }
 
