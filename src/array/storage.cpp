@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <iterator>
+#include <new>
 #include <utility>
 #include <variant>
 
@@ -92,14 +93,23 @@ void Retired::drain() {
 
 ArrayStorage::~ArrayStorage() {
   try {
+    if (retire()) return;
+    written_.wait();
+    for (const Event& event : read_) event.wait();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
+  }
+}
+
+bool ArrayStorage::retire() const {
+  const auto retired = retired_.lock();
+  if (!retired) return false;
+  try {
     std::vector<Event> events = pending();
     std::erase_if(events, [](const Event& event) { return event.done(); });
-    if (const auto retired = retired_.lock(); retired && !events.empty()) {
-      retired->keep(std::move(buffer), std::move(events));
-      return;
-    }
-    for (const Event& event : events) event.wait();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
+    if (!events.empty()) retired->keep(buffer, std::move(events));
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
   }
 }
 
@@ -194,6 +204,12 @@ Work::~Work() {
   try {
     if (running_) (void)finish();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first error is on its way
+  }
+  if (uses_.empty()) return;
+  // There is no event for these, and one that is done would take the place of their earlier work.
+  try {
+    if (queues_work(instance_)) fence(instance_, "facet::event");
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
   }
   release({});
 }

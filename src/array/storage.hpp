@@ -86,6 +86,9 @@ struct ArrayStorage {
     std::thread::id thread;
   };
 
+  /// False if the memory may go only after a wait for the work on it.
+  [[nodiscard]] bool retire() const;
+
   [[nodiscard]] std::vector<Event> pending() const;
   std::unique_lock<std::mutex> lock_after_writers();
   void precede(const Instance& instance, bool writes);
