@@ -10,6 +10,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -254,6 +255,9 @@ Result Context::call(std::string_view operation, std::span<const Value> inputs,
   work.start();
   detail::CallFrame frame{operation, site, instance, work, inputs, options, result.outputs};
   Call call(frame);
+  // Not for a caller's kernel, which might wait for an Array of a thread that waits for its turn.
+  std::optional<detail::Turns::Turn> turn;
+  if (decision->kernel->builtin && !detail::is_host(instance)) turn.emplace(site.turns(), instance);
   decision->kernel->run(call);
   result.event = work.finish();
   return result;

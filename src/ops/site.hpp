@@ -4,14 +4,39 @@
 #include <facet/device/facts.hpp>
 
 #include <atomic>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "../array/storage.hpp"
 #include "pool.hpp"
 
 namespace facet::detail {
+
+/// Lets one thread at a time have each instance. Kokkos's reductions and scans on a CUDA instance
+/// share its work space and the place of their result, and take no lock.
+class Turns {
+ public:
+  class Turn {
+   public:
+    /// Waits until no other turn has an equal instance.
+    Turn(Turns& turns, const Instance& instance);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+
+   private:
+    Turns& turns_;
+    const Instance& instance_;
+  };
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  std::vector<const Instance*> taken_;
+};
 
 /// What a context has on one of its devices.
 class Site {
@@ -34,6 +59,8 @@ class Site {
   /// Queues a copy of an array from another device.
   Array fetch(const Instance& instance, const Array& array);
 
+  [[nodiscard]] Turns& turns() { return turns_; }
+
   void release_memory();
   void close();
 
@@ -44,6 +71,7 @@ class Site {
   std::shared_ptr<Retired> retired_;
   std::shared_ptr<Pool> own_ = std::make_shared<Pool>(MemoryKind::device);
   std::shared_ptr<Pool> pinned_ = std::make_shared<Pool>(MemoryKind::pinned);
+  Turns turns_;
 
   std::mutex mutex_;
   std::atomic<bool> has_instance_ = false;
