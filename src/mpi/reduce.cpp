@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <span>
 
 #include "../histogram/launch.hpp"
 #include "agreement.hpp"
@@ -73,12 +74,12 @@ class Reduction {
       : exec_(exec), ranks_(communicator), root_(root), parts_(parts.list), blocks_(blocks) {
     for (const Part& part : parts_) {
       locals_.push_back(part.local_.state);
-      targets_.push_back(part.total_.value_or(part.local_).state);
+      targets_.push_back(target_of(part).state);
     }
     stages_ = !facet::detail::is_host(exec) &&
               (options.buffers == Buffers::host ||
                (options.buffers == Buffers::automatic && !takes_memory_of(exec, blocks)));
-    agree_and_reserve();
+    agree_and_pack();
     if (!parts_.empty()) start();
   }
 
@@ -93,10 +94,9 @@ class Reduction {
 
   void finish() {
     if (parts_.empty() || !receives()) return;
-    for (const Part& part : parts_) part.total_.value_or(part.local_).claim(exec_);
+    for (const Part& part : parts_) target_of(part).claim(exec_);
     if (stages_) {
-      facet::detail::upload(exec_, received(),
-                            {static_cast<std::byte*>(space_->staged.data()), bytes()});
+      facet::detail::upload(exec_, received(), staged(true));
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].total_ && packs_) facet::detail::reset(exec_, *targets_[i]);
@@ -108,10 +108,24 @@ class Reduction {
   }
 
  private:
+  static const Shared& target_of(const Part& part) {
+    return part.total_ ? *part.total_ : part.local_;
+  }
+
   [[nodiscard]] bool receives() const { return !root_ || *root_ == ranks_.rank; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(packing_.size()) * 8; }
+  [[nodiscard]] void* sent() const { return packs_ ? space_->near.data() : locals_[0]->sums.words; }
   [[nodiscard]] void* received() const {
     return packs_ ? space_->near.data() : targets_[0]->sums.words;
+  }
+
+  /// MPI_Allreduce is in place on all ranks or on none, so this does not depend on `stages_`.
+  [[nodiscard]] bool is_in_place() const { return packs_ || !parts_[0].total_; }
+
+  /// What is sent or what is received, on the host.
+  [[nodiscard]] std::span<std::byte> staged(bool is_sum) const {
+    auto* first = static_cast<std::byte*>(space_->staged.data());
+    return {is_sum && !is_in_place() ? first + bytes() : first, bytes()};
   }
 
   void check_parts(Fingerprint& fingerprint) const {
@@ -155,7 +169,7 @@ class Reduction {
   }
 
   /// Whatever can fail comes before an agreement.
-  void agree_and_reserve() {
+  void agree_and_pack() {
     const bool is_exact =
         std::ranges::any_of(locals_, [](State* one) { return one->type.reproducible; });
     packs_ = is_exact || !blocks_ || parts_.size() > 1;
@@ -168,16 +182,17 @@ class Reduction {
       for (const State* local : locals_) {
         if (local->type.reproducible) digits |= digits_in_use(exec_, local->sums);
       }
-      if (!is_exact) reserve(0);
+      if (!is_exact) make_message(0);
     };
     terms_ = agree(ranks_, prepare, [this] { return description(); });
     if (!is_exact) return;
     // Most of a reproducible sum's 36 digits are zero everywhere, and need not travel.
     check(MPI_Allreduce(MPI_IN_PLACE, &digits, 1, MPI_UINT64_T, MPI_BOR, ranks_.handle));
-    collectively(ranks_.handle, [&] { reserve(digits); });
+    collectively(ranks_.handle, [&] { make_message(digits); });
   }
 
-  void reserve(std::uint64_t digits) {
+  /// Changes no histogram.
+  void make_message(std::uint64_t digits) {
     packing_ = Packing(locals_, digits);
     requests_.reserve(blocks_ ? 0 : bytes() / 8 / most_words + 1);
     if (!packs_ && !stages_) return;
@@ -185,21 +200,18 @@ class Reduction {
     if (kept.use_count() > 1)
       kept = std::make_shared<MessageSpace>();  // An earlier request has it.
     space_ = kept;
-    if (packs_) grow(space_->near, exec_, bytes());
-    if (stages_) grow(space_->staged, {exec_, MemoryKind::pinned}, bytes());
+    if (packs_) {
+      grow(space_->near, exec_, bytes());
+      packing_.pack(exec_, locals_, sent());
+    }
+    if (!stages_) return facet::detail::fence(exec_);
+    grow(space_->staged, {exec_, MemoryKind::pinned}, bytes() * (is_in_place() ? 1 : 2));
+    facet::detail::download(exec_, staged(false), sent());
   }
 
   void start() {
-    void* from = packs_ ? space_->near.data() : locals_[0]->sums.words;
-    void* to = received();
-    if (packs_) packing_.pack(exec_, locals_, from);
-    if (stages_) {
-      facet::detail::download(exec_, {static_cast<std::byte*>(space_->staged.data()), bytes()},
-                              from);
-      from = to = space_->staged.data();
-    } else if (packs_) {
-      facet::detail::fence(exec_);
-    }
+    void* from = stages_ ? staged(false).data() : sent();
+    void* to = stages_ ? staged(true).data() : received();
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].total_) continue;
       if (packs_ && receives()) facet::detail::reset(exec_, *locals_[i]);
