@@ -1,7 +1,6 @@
 #include <facet/core/message.hpp>
 #include <facet/mpi/place.hpp>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <vector>
@@ -42,9 +41,11 @@ std::optional<int> place_from_launcher() {
 Device select_device_at(int place, Aspects required, Aspects excluded,
                         const SelectionOptions& options) {
   if (place < 0) throw ValueError(message("a place on the node counts from 0, unlike ", place));
-  const std::vector<Device> all = select_devices(required, excluded, options);
+  std::vector<Device> all = select_devices(required, excluded, options);
   if (all[0].kind != DeviceKind::gpu || all[0].started_on) return all[0];
-  return all[place % std::ranges::count(all, DeviceKind::gpu, &Device::kind)];
+  // A request's fallbacks may put other devices between the GPUs.
+  std::erase_if(all, [](const Device& device) { return device.kind != DeviceKind::gpu; });
+  return all[static_cast<std::size_t>(place) % all.size()];
 }
 
 Device select_device(MPI_Comm communicator, Aspects required, Aspects excluded,

@@ -59,6 +59,8 @@ TEST(Place, RanksTakeTheGpusThatQualifyInTurn) {
   EXPECT_EQ(mpi::select_device(MPI_COMM_WORLD, {"fp64"}, {}, {.among = node}).index,
             index_at(world_rank()));
   EXPECT_EQ(mpi::select_device_at(2, {"cpu"}, {}, {.among = node}), node[0]);
+  EXPECT_EQ(mpi::select_device_at(1, {}, {}, {.request = "gpu:0,cpu,gpu:2", .among = node}),
+            node[3]);
   node[3].started_on = true;
   EXPECT_EQ(index_at(2), 2);
 
