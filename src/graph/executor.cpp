@@ -68,8 +68,11 @@ struct WaitingRun {
 
   void cancel(std::int64_t number) {
     inputs.clear();
-    promise.set_exception(std::make_exception_ptr(
-        CancelledError(message("run ", number, " was cancelled with ", held, " inputs given"))));
+    try {
+      throw CancelledError(message("run ", number, " was cancelled with ", held, " inputs given"));
+    } catch (...) {  // or std::bad_alloc, which must not leave the executor's destructor
+      promise.set_exception(std::current_exception());
+    }
   }
 
   std::vector<std::optional<Value>> inputs;

@@ -96,6 +96,13 @@ TEST_P(Starved, GraphsAndTheirRuns) {
   EXPECT_EQ(executor.run({x, x}).array("out").item<double>(), 12);
 }
 
+TEST_P(Starved, AnExecutorEndsWithARunThatWaits) {
+  const Array x = array({1.0});
+  Graph graph;
+  graph.output("sum", graph.apply("add", {graph.input("x"), graph.input("y")}));
+  fail_each_and_leak_nothing([&] { Executor(context, graph).feed(0, "x", x); });
+}
+
 #ifdef FACET_HAS_SPARSE
 TEST_P(Starved, SparseConversionsAndPlans) {
   const sparse::Matrix dense(exec, sparse::Descriptor::dense(40, 40, ElementType::f64));
