@@ -4,6 +4,7 @@
 #include <facet/device/backend/traits.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <stdexcept>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cuda.h>
@@ -111,7 +112,11 @@ std::optional<Instance> new_gpu_instance(int ordinal) {
   std::optional<Instance> instance;
   cudaStream_t stream = nullptr;
   if (succeeded(cudaSetDevice(ordinal)) && succeeded(cudaStreamCreate(&stream))) {
-    instance.emplace(Kokkos::Cuda(stream, Kokkos::Impl::ManageStream::yes));
+    try {
+      instance.emplace(Kokkos::Cuda(stream, Kokkos::Impl::ManageStream::yes));
+    } catch (const std::runtime_error&) {  // The GPU has no room for the instance's work space.
+      (void)cudaGetLastError();
+    }
   }
   succeeded(cudaSetDevice(previous));
   return instance;
