@@ -47,6 +47,8 @@ function(facet_add_component name)
   else()
     target_link_libraries(${target} PUBLIC Facet::core)
   endif()
+  # Exact results need IEEE arithmetic, whatever a parent project's flags or the compiler's default.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,IntelLLVM>:-fno-fast-math>)
   facet_set_warnings(${target})
   set_property(GLOBAL APPEND PROPERTY FACET_COMPONENTS ${name})
 endfunction()
