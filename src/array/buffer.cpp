@@ -129,12 +129,12 @@ void copy_bytes(const Buffer& to, const Buffer& from) {
   if (to.size() == 0) return;
   detail::fence(from.location().instance, "facet::copy_bytes");
   detail::fence(to.location().instance, "facet::copy_bytes");
-  const Instance instance = detail::copier(to.location(), from.location());
+  const Instance instance = detail::instance_for_copy(to.location(), from.location());
   detail::queue_copy(instance, to, from);
   if (!detail::is_host(instance)) detail::fence(instance, "facet::copy_bytes");
 }
 
-Instance detail::copier(const Location& to, const Location& from) {
+Instance detail::instance_for_copy(const Location& to, const Location& from) {
   if (!host_reaches(to)) return to.instance;
   if (!host_reaches(from)) return from.instance;
   return Kokkos::DefaultHostExecutionSpace();

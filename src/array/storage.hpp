@@ -159,9 +159,9 @@ inline Order order_of(const Array& array) {
 }
 
 /// The instance that copies between two locations: that of a GPU's own memory, or else the host's.
-Instance copier(const Location& to, const Location& from);
+Instance instance_for_copy(const Location& to, const Location& from);
 
-/// Queues a copy on the `copier` of two buffers of one size, and orders nothing.
+/// Queues a copy on the `instance_for_copy` of two buffers of one size, and orders nothing.
 void queue_copy(const Instance& instance, const Buffer& to, const Buffer& from);
 
 /// Queues a copy into `to`, which is contiguous and has the type and shape of `from`.

@@ -65,7 +65,7 @@ Event transfer(const Array& to, const Array& from, const std::shared_ptr<Retired
     gather(instance, packed, from, retired);
     return transfer(to, packed, retired);
   }
-  const Instance instance = copier(to.location(), from.location());
+  const Instance instance = instance_for_copy(to.location(), from.location());
   Work work(instance, retired);
   work.use(to, true);
   work.use(from, false);
