@@ -36,7 +36,9 @@ class GuardedParts {
 };
 
 template <class Schedule, class Exec>
-void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedParts& guarded) {
+void dispatch(const Exec& exec, const char* name, std::int64_t parts, GuardedParts& guarded) {
+  // Only a tool reads it. A long one takes memory, which could fail between two kernels of a fill.
+  const std::string label = Kokkos::Tools::profileLibraryLoaded() ? name : "";
   if (parts == 1 && is_synchronous<Exec>) {
     // Waking the other threads would take longer than a small kernel. Tools still see it.
     const KernelReport report(exec, label);

@@ -78,6 +78,17 @@ TEST_P(Starved, AKeptHistogramHasAllOfAFillOrNone) {
   EXPECT_EQ(total(), before + x.size());
 }
 
+TEST_P(Starved, ArraysAndTheirCopies) {
+  const Array x = random<double>({30, 40});
+  const std::vector<double> expected = x.transposed().to_vector<double>();
+  fail_each_and_leak_nothing([&] {
+    (void)x.slice(1, 39, -1, -2).copy_to(Host()).copy_to(exec).to_vector<double>();
+    (void)Mapping<const double>(x.buffer());
+    (void)axis_from_edges(Array::from_values(exec, std::vector{1, 2, 4}));
+  });
+  EXPECT_EQ(x.transposed().to_vector<double>(), expected);
+}
+
 TEST_P(Starved, GraphsAndTheirRuns) {
   const Array x = array({1.0, 2.0, 3.0});
   Graph graph;
@@ -117,6 +128,38 @@ TEST_P(Starved, SparseConversionsAndPlans) {
   });
 }
 #endif
+
+struct DropEveryOther {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Sink<std::int64_t, 1>& sink) const {
+    sink.add(i % 2 * 2);
+  }
+};
+
+TEST(StarvedHistograms, HaveAllOfALambdasFillOrNone) {
+  using Kept = Histogram<std::int64_t, 1, Kokkos::HostSpace>;
+  const Host host;
+  for (const std::int64_t items : {5'000, 100'000}) {
+    const Kept kept(host, "kept", {Axis::uniform(1, 0, 1)});
+    kept.empty_like(host).fill(host, items, DropEveryOther());  // Static labels are made here.
+    const int fills = fail_each([&] { kept.fill(host, items, DropEveryOther()); });
+    EXPECT_EQ(kept.values()(0), fills * items / 2);
+    EXPECT_EQ(kept.tallies(host).dropped, fills * items / 2);
+  }
+}
+
+TEST(StarvedHistograms, GiveOthersAndStatistics) {
+  const Host host;
+  const Kokkos::View<double*, Host> x("x", 10);
+  const Histogram<Reproducible, 2, Kokkos::HostSpace> kept(
+      host, "kept", {Axis::uniform(40, 0, 1), Axis::from_edges({0, 1, 3})});
+  kept.fill(host, x, x);
+  fail_each_and_leak_nothing([&] {
+    const auto line = kept.rebin(host, 0, 2).project(host, {0}).rounded(host).to_host(host);
+    (void)density(host, line);
+    (void)quantiles(host, line, {0.5});
+  });
+  EXPECT_EQ(kept.values_as<double>(host)(0, 0), 10);
+}
 
 TEST(StarvedFiles, StayWhole) {
   const Host host;
