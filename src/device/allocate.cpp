@@ -1,5 +1,6 @@
 #include <facet/core/message.hpp>
 #include <facet/device/allocate.hpp>
+#include <facet/device/error.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -48,6 +49,10 @@ std::uint64_t capacity(const Instance& instance, Backing backing) {
 }  // namespace
 
 void check_fits(const Instance& instance, const Allocation& allocation) {
+  if (!Kokkos::is_initialized()) {
+    throw InitializationError(message("cannot allocate '", allocation.label,
+                                      "' before Kokkos::initialize or after Kokkos::finalize"));
+  }
   const std::optional<std::uint64_t> bytes = bytes_of(allocation);
   if (!bytes) refuse(allocation, "that is more than can be addressed");
   const std::uint64_t total = capacity(instance, allocation.backing);

@@ -16,6 +16,35 @@
 namespace facet::test {
 namespace {
 
+/// What works while static objects are made, and so before Kokkos starts.
+struct Early {
+  Early() {
+    graph.input("x");
+    graph.output("twice", graph.parse("2 * x"));
+    try {
+      const Context context;
+    } catch (const InitializationError&) {
+      context_was_refused = true;
+    }
+  }
+
+  Axis axis = Axis::log(4, 1, 16).coarsened(2);
+  Graph graph;
+  bool context_was_refused = false;
+};
+
+const Early early_objects;
+
+TEST(Beginning, AxesAndGraphsNeedNoKokkosAndAContextSaysThatItDoes) {
+  EXPECT_TRUE(early_objects.context_was_refused);
+  Context context;
+  const Array x = Array::from_values(Host(), std::vector{3});
+  const Array twice = Executor(context, early_objects.graph).run({x}).array("twice");
+  const Result counts =
+      context.call("histogram", {twice}, {.attribute = Binning{{early_objects.axis}}});
+  EXPECT_THAT(counts.array().to_vector<std::int64_t>(), ElementsAre(0, 1));
+}
+
 class Ending : public testing::Test {
  protected:
   // A child that only forked would wait for threads that it does not have.
@@ -31,6 +60,48 @@ void drop_after_finalize() {
 
 TEST_F(Ending, AHistogramThatOutlivesKokkosIsReportedAsAViewIs) {
   EXPECT_DEATH(drop_after_finalize(), "facet::.*after Kokkos::finalize");
+}
+
+void drop_array_after_finalize() {
+  std::optional<Array> sum;
+  {
+    Context context;
+    sum = context.call("add", {Array::from_values(Host(), std::vector{1}), 1}).array();
+  }
+  Kokkos::finalize();
+  sum.reset();
+}
+
+// Kokkos names the memory, or in its later releases the instance, whichever goes first.
+TEST_F(Ending, SoIsAnArray) {
+  EXPECT_DEATH(drop_array_after_finalize(), "after (Kokkos::)?finalize");
+}
+
+void drop_in_a_hook() {
+  static std::optional<Histogram<double, 1>> kept;
+  static std::optional<Context> context;
+  kept.emplace(Kokkos::DefaultExecutionSpace(), "static", std::vector{Axis::uniform(4, 0, 1)});
+  context.emplace().call("add", {Array::from_values(Host(), std::vector{1}), 1});
+  Kokkos::push_finalize_hook([] {
+    kept.reset();
+    context.reset();
+  });
+  Kokkos::finalize();
+  std::_Exit(0);
+}
+
+TEST_F(Ending, AFinalizeHookIsEarlyEnough) {
+  EXPECT_EXIT(drop_in_a_hook(), testing::ExitedWithCode(0), "");
+}
+
+void allocate_after_finalize() noexcept {
+  const Host host;
+  Kokkos::finalize();
+  (void)Histogram<double, 1, Kokkos::HostSpace>(host, "late", {Axis::uniform(4, 0, 1)});
+}
+
+TEST_F(Ending, AnAllocationAfterItSaysWhy) {
+  EXPECT_DEATH(allocate_after_finalize(), "after (Kokkos::)?finalize");
 }
 
 void work_after_finalize() {
