@@ -1,5 +1,7 @@
 #include "heap.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <new>
@@ -17,11 +19,14 @@ namespace {
     return nullptr;
   }
   ++heap.live;
+  heap.bytes += malloc_usable_size(memory);
   return memory;
 }
 
 [[gnu::noinline]] void give_back(void* memory) noexcept {
-  if (memory != nullptr) --facet::test::heap.live;
+  if (memory == nullptr) return;
+  --facet::test::heap.live;
+  facet::test::heap.bytes -= malloc_usable_size(memory);
   std::free(memory);
 }
 

@@ -35,6 +35,12 @@ TEST_F(Limits, AxesAndRank) {
   EXPECT_THROW(Shape(std::vector<std::int64_t>(9, 2)), LimitError);
 }
 
+TEST_F(Limits, Weights) {
+  const Axis axis = Axis::uniform(2, 0, 1);
+  EXPECT_EQ(Counts(host, "eight", {axis}, {.weights = 8}).values(7).size(), 2);
+  EXPECT_THROW(Counts(host, "nine", {axis}, {.weights = 9}), LimitError);
+}
+
 // At a limit on size, it is the cap on memory that ends the call.
 TEST_F(Limits, Cells) {
   EXPECT_THROW(Counts(host, "most", {Axis::uniform(limits::cells, 0, 1)}), OutOfMemoryError);
@@ -50,6 +56,36 @@ TEST_F(Limits, Cells) {
   EXPECT_THROW((void)bincount(host, value), OutOfMemoryError);
   value(0) = limits::cells;
   EXPECT_THROW((void)bincount(host, value), LimitError);
+  value(0) = 0;
+  EXPECT_THROW((void)bincount(host, value, limits::cells), OutOfMemoryError);
+  EXPECT_THROW((void)bincount(host, value, limits::cells + 1), LimitError);
+}
+
+TEST_F(Limits, WorkSpace) {
+  constexpr std::int64_t bins = 1 << 17;
+  constexpr std::size_t sums = bins * sizeof(double);
+  const Histogram<double, 1, Kokkos::HostSpace> kept(host, "kept", {Axis::uniform(bins, 0, 1)},
+                                                     {.workspace_limit = 0});
+  const double sample = 0;
+  const std::size_t before = heap.bytes;
+  kept.fill(host, Column<Kokkos::HostSpace>(&sample, ElementType::f64, 32 * bins, 0));
+  EXPECT_LE(heap.bytes, before + sums + 8192);
+  EXPECT_EQ(kept.values()(0), 32 * bins);
+}
+
+TEST_F(Limits, Expressions) {
+  Graph graph;
+  const Node x = graph.input("x");
+  const auto nested = [](std::size_t depth) {
+    return std::string(depth, '(') + "x" + std::string(depth, ')');
+  };
+  EXPECT_EQ(graph.parse(nested(256)), x);
+  EXPECT_THROW(graph.parse(nested(257)), LimitError);
+
+  std::string longest = "x   ";
+  while (longest.size() < 65'536) longest += " + x";
+  EXPECT_NE(graph.parse(longest), x);
+  EXPECT_THROW(graph.parse(longest + " "), LimitError);
 }
 
 TEST_F(Limits, BinsByARule) {

@@ -1,4 +1,5 @@
 #include <facet/graph.hpp>
+#include <facet/histogram.hpp>
 
 #include "../ops/support.hpp"
 #include "heap.hpp"
@@ -35,14 +36,41 @@ TEST_P(LongRuns, AMillionFillsAndRunsTakeNoMoreMemoryThanAThousand) {
   const auto run = [&](std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) executor.feed(i, "x", x);
     (void)kept.tallies();
-    return std::pair(heap.live.load(), context.statistics().pool_bytes);
+    return std::pair(heap.bytes.load(), context.statistics().pool_bytes);
   };
   const auto early = run(1000);
   const auto late = run(999'000);
-  EXPECT_LE(late.first, early.first + 16);
+  EXPECT_LE(late.first, early.first + 4096);
   EXPECT_EQ(late.second, early.second);
   EXPECT_THAT(kept.values().to_vector<std::int64_t>(), ElementsAre(0, 1'000'000, 0, 1'000'000));
 }
 
 }  // namespace
+
+/// The bytes on the heap after so many steps, each with a fill from a View and one from a lambda.
+std::size_t heap_after_steps(const Histogram<double, 1>& total, std::int64_t steps) {
+  using Kept = Histogram<double, 1>;
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<double*> x("x", 1);
+  const Kept kept = total.empty_like(exec);
+  const auto body = KOKKOS_LAMBDA(std::int64_t i, Kept::Sink& sink) { sink.add(x(i) + 1, 0.5); };
+  for (std::int64_t step = 0; step < steps; ++step) {
+    kept.reset(exec);
+    kept.fill(exec, x);
+    kept.fill(exec, 1, body);
+    total.merge(exec, kept);
+  }
+  exec.fence();
+  return heap.bytes;
+}
+
+TEST(LongTypedRuns, AMillionFillsTakeNoMoreMemoryThanAThousand) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Histogram<double, 1> total(exec, "total", {Axis::uniform(2, 0, 2)});
+  const std::size_t early = heap_after_steps(total, 500);
+  EXPECT_LE(heap_after_steps(total, 499'500), early + 4096);
+  EXPECT_EQ(total.to_host(exec).values()(0), 500'000);
+  EXPECT_EQ(total.to_host(exec).values()(1), 250'000);
+}
+
 }  // namespace facet::test
