@@ -1,0 +1,113 @@
+// What stays exact in a program that reorders arithmetic and flushes subnormal numbers to zero.
+
+#include <facet/histogram.hpp>
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace facet::test {
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+using Counts = Histogram<std::int64_t, 1, Kokkos::HostSpace>;
+
+class FastMath : public testing::Test {
+ protected:
+  void SetUp() override {
+    const volatile double least = std::numeric_limits<double>::denorm_min();
+    if (least > 0) GTEST_SKIP() << "this linker leaves subnormal numbers alone";
+  }
+
+  Host host;
+};
+
+template <class T>
+auto view_of(const std::vector<T>& values) {
+  return Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size());
+}
+
+template <class View>
+std::vector<std::int64_t> numbers_in(const View& view) {
+  return {view.data(), view.data() + view.size()};
+}
+
+// nvcc allows no KOKKOS_LAMBDA in a test's body.
+template <class T>
+struct AddEach {
+  const T* samples;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Counts::Sink& sink) const {
+    sink.add(samples[i]);
+  }
+};
+
+struct AddWeights {
+  const double* weights;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Sink<Reproducible, 1>& sink) const {
+    sink.add(0, weights[i]);
+  }
+};
+
+/// Each edge and its neighbours, which beside 0 are the least normal numbers.
+template <class T>
+std::vector<T> around(const std::vector<double>& edges) {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> samples;
+  for (const double edge : edges) {
+    const auto x = static_cast<T>(edge);
+    samples.push_back(x);
+    samples.push_back(x == 0 ? Limits::min() : std::nextafter(x, Limits::max()));
+    samples.push_back(x == 0 ? -Limits::min() : std::nextafter(x, Limits::lowest()));
+  }
+  return samples;
+}
+
+template <class T>
+void expect_exact_bins(const Host& host, const Axis& axis) {
+  const std::vector<double> edges = axis.edges();
+  const std::vector<T> samples = around<T>(edges);
+  std::vector<std::int64_t> expected(edges.size() - 1);
+  for (const double x : samples) {
+    if (x < edges.front() || x > edges.back()) continue;
+    ++expected[std::upper_bound(edges.begin(), edges.end() - 1, x) - edges.begin() - 1];
+  }
+  const Counts kept(host, "kept", {axis});
+  kept.fill(host, view_of(samples));
+  EXPECT_EQ(numbers_in(kept.values()), expected) << axis.describe();
+  kept.reset(host);
+  kept.fill(host, std::ssize(samples), AddEach<T>{samples.data()});
+  EXPECT_EQ(numbers_in(kept.values()), expected) << axis.describe() << ", from a lambda";
+}
+
+TEST_F(FastMath, SamplesAroundEdgesKeepTheirBins) {
+  for (const Axis& axis :
+       {Axis::uniform(10, 0, 1), Axis::uniform(1000, -0.7, 0), Axis::uniform(64, -1e-30, 1e-30),
+        Axis::log(50, 1e-30, 1e30), Axis::from_edges({-3.0, 0.0, 1e-36, 0.1, 7.0})}) {
+    expect_exact_bins<float>(host, axis);
+    expect_exact_bins<double>(host, axis);
+  }
+}
+
+TEST_F(FastMath, NotANumberIsInNoBin) {
+  const std::vector samples{0.5, std::numeric_limits<double>::quiet_NaN(),
+                            std::numeric_limits<double>::infinity()};
+  const Counts kept(host, "kept", {Axis::uniform(1, 0, 1)});
+  kept.fill(host, 3, AddEach<double>{samples.data()});
+  EXPECT_EQ(kept.tallies(host), (Tallies{1, 1}));
+}
+
+TEST_F(FastMath, ReproducibleSumsLoseNothing) {
+  using Sums = Histogram<Reproducible, 1, Kokkos::HostSpace>;
+  const std::vector weights{1e300, 1e-300, -1e300};
+  const Sums kept(host, "kept", {Axis::uniform(1, 0, 1)});
+  kept.fill(host, 3, AddWeights{weights.data()});
+  EXPECT_EQ(kept.values_as<double>(host)(0), 1e-300);
+}
+
+}  // namespace
+}  // namespace facet::test
