@@ -1,4 +1,4 @@
-facet_add_executable(facet_test_mpi SOURCES main.cpp place.cpp reduce.cpp
+facet_add_executable(facet_test_mpi SOURCES main.cpp place.cpp reduce.cpp ../faults/heap.cpp
                      LIBRARIES Facet::mpi GTest::gmock)
 target_include_directories(facet_test_mpi PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 set_target_properties(facet_test_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

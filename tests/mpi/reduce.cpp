@@ -12,6 +12,8 @@
 #include <random>
 #include <vector>
 
+#include "../faults/heap.hpp"
+
 namespace facet::test {
 namespace {
 
@@ -223,6 +225,25 @@ TYPED_TEST(Reduce, AFaultOnOneRankIsRaisedOnAllAndChangesNothing) {
   this->expect_steps(local, 1, false);
   mpi::allreduce(exec, this->world, local);
   this->expect_steps(local, 1, true);
+}
+
+TEST(Starved, ARankWithNoRoomForTheMessageStopsAll) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  const Kokkos::View<double*, Kokkos::HostSpace> x("x", 1);
+  const Histogram<Reproducible, 1, Kokkos::HostSpace> exact(host, "exact",
+                                                            {Axis::uniform(100'000, 0, 1)});
+  exact.fill(host, x);
+  const auto plain = exact.rounded(host);
+  if (mpi::process_of(MPI_COMM_WORLD).task == 0) heap.cap = 100'000;
+  EXPECT_THROW(mpi::iallreduce(host, MPI_COMM_WORLD, plain).wait(), OutOfMemoryError);
+  EXPECT_THROW(mpi::allreduce(host, MPI_COMM_WORLD, exact), OutOfMemoryError);
+  heap.cap = std::numeric_limits<std::size_t>::max();
+
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  mpi::allreduce(host, MPI_COMM_WORLD, {plain, exact});
+  EXPECT_EQ(plain.values()(0), ranks);
+  EXPECT_EQ(exact.values_as<double>(host)(0), ranks);
 }
 
 TYPED_TEST(Reduce, TheRangeIsThatOfAllRanks) {
