@@ -1,7 +1,9 @@
 # Each page's C++ becomes the body of a test, with each block in the scope of the one before it. A
 # block that follows the line "<!-- compile only -->" is not run.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(FILTER pages EXCLUDE REGEX "migrating") # Its code is that of examples/mesh_blocks.cpp.
+list(FILTER pages EXCLUDE REGEX "/migrating[.]md$") # check.cmake finds its code in an example.
+add_test(NAME manual_text COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+                                  -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
 if(NOT FACET_ENABLE_SPARSE OR NOT FACET_ENABLE_MPI)
   return()
 endif()

@@ -1,0 +1,30 @@
+# What the manual says about the source, where compiling its code cannot tell.
+
+# Each block of C++ on the page about moving over is a part of an example, blanks aside.
+file(READ ${SOURCE}/examples/mesh_blocks.cpp example)
+string(REGEX REPLACE "[ \n]" "" example "${example}")
+file(READ ${SOURCE}/docs/migrating.md text)
+while(text MATCHES "```cpp\n([^`]*)```(.*)")
+  set(block "${CMAKE_MATCH_1}")
+  set(text "${CMAKE_MATCH_2}")
+  string(REGEX REPLACE "^using [^\n]*|[ \n]" "" code "${block}")
+  string(FIND "${example}" "${code}" position)
+  if(position EQUAL -1)
+    message(SEND_ERROR "examples/mesh_blocks.cpp lacks this code of docs/migrating.md:\n${block}")
+  endif()
+endwhile()
+
+# Each header that the reference names exists, and has the names in its row.
+file(READ ${SOURCE}/docs/reference.md text)
+while(text MATCHES "\n[|] `([a-z_/]+[.]hpp)` [|]([^\n]*)(.*)")
+  set(header include/facet/${CMAKE_MATCH_1})
+  set(text "${CMAKE_MATCH_3}")
+  string(REGEX MATCHALL "`[A-Za-z0-9_]+`" names "${CMAKE_MATCH_2}")
+  file(READ ${SOURCE}/${header} code)
+  foreach(name IN LISTS names)
+    string(REPLACE "`" "[^A-Za-z0-9_]" word ${name})
+    if(NOT code MATCHES "${word}")
+      message(SEND_ERROR "${header} lacks ${name}, which docs/reference.md lists for it.")
+    endif()
+  endforeach()
+endwhile()
