@@ -9,6 +9,9 @@ namespace {
 
 FACET_SUITE_ON_SPACES(LongRuns);
 
+/// Room for the lists of a GPU's queued work, but not for a byte from each step.
+constexpr std::size_t slack = 256 << 10;
+
 TEST_P(LongRuns, AnInputLongerThanTwoToTheThirtyOne) {
   constexpr std::int64_t length = (std::int64_t{1} << 31) + 1001;
   const Array x = Array::allocate(exec, ElementType::u8, {length});
@@ -40,7 +43,7 @@ TEST_P(LongRuns, AMillionFillsAndRunsTakeNoMoreMemoryThanAThousand) {
   };
   const auto early = run(1000);
   const auto late = run(999'000);
-  EXPECT_LE(late.first, early.first + 4096);
+  EXPECT_LE(late.first, early.first + slack);
   EXPECT_EQ(late.second, early.second);
   EXPECT_THAT(kept.values().to_vector<std::int64_t>(), ElementsAre(0, 1'000'000, 0, 1'000'000));
 }
@@ -68,7 +71,7 @@ TEST(LongTypedRuns, AMillionFillsTakeNoMoreMemoryThanAThousand) {
   const Kokkos::DefaultExecutionSpace exec;
   const Histogram<double, 1> total(exec, "total", {Axis::uniform(2, 0, 2)});
   const std::size_t early = heap_after_steps(total, 500);
-  EXPECT_LE(heap_after_steps(total, 499'500), early + 4096);
+  EXPECT_LE(heap_after_steps(total, 499'500), early + slack);
   EXPECT_EQ(total.to_host(exec).values()(0), 500'000);
   EXPECT_EQ(total.to_host(exec).values()(1), 250'000);
 }
