@@ -1,15 +1,12 @@
-#include <utility>
+#include "balance.hpp"
 
-#include "slices.hpp"
+#include <utility>
 
 namespace facet::sparse::detail {
 namespace {
 
 constexpr const char* balancing = "facet::sparse::balance";
 constexpr const char* balanced_label = "sparse::balanced";
-
-/// Longer pieces need fewer partial sums, and shorter ones keep no thread busy after the others.
-constexpr int longest_piece = 128;
 
 /// The numbers from 0 to `count`, as columns, sorted by a small `key` for each, as rows.
 template <class Key>
@@ -32,15 +29,21 @@ Entries sorted_by(const Instance& instance, int64_t count, int64_t keys, const K
   return sorted(instance, list);
 }
 
-/// Orders the columns by the power of two of their use, which keeps much of what locality they had.
-void renumber_columns(const Instance& instance, Entries& entries, Balanced& balanced) {
-  const Storage<std::uint32_t> per_column(instance, balanced_label, entries.columns);
+Storage<std::uint32_t> count_uses(const Instance& instance, const Entries& entries) {
+  Storage<std::uint32_t> per_column(instance, balanced_label, entries.columns);
   std::uint32_t* const uses = per_column.data;
   const Elements column = entries.column.elements;
   clear(instance, per_column.buffer);
   const auto count_use = KOKKOS_LAMBDA(int64_t i) { Kokkos::atomic_inc(&uses[column.index(i)]); };
   for_each(instance, balancing, entries.count, count_use);
+  return per_column;
+}
 
+/// Orders the columns by the power of two of their use, which keeps much of what locality they had.
+void renumber_columns(const Instance& instance, Entries& entries, Balanced& balanced) {
+  const Storage<std::uint32_t> per_column = count_uses(instance, entries);
+  std::uint32_t* const uses = per_column.data;
+  const Elements column = entries.column.elements;
   const auto is_used = KOKKOS_LAMBDA(int64_t i) { return uses[i] > 0 ? 1 : 0; };
   const auto rarity = KOKKOS_LAMBDA(int64_t i) { return Kokkos::countl_zero(uses[i]); };
   balanced.used_columns = Compaction(instance, balancing, entries.columns, is_used).total();
@@ -69,86 +72,154 @@ void renumber_columns(const Instance& instance, Entries& entries, Balanced& bala
   entries = canonical(instance, std::move(entries), values);
 }
 
-KOKKOS_FUNCTION int64_t pieces_of(const int64_t* pointers, int64_t row) {
-  return Kokkos::max<int64_t>(groups_of(longest_piece, pointers[row + 1] - pointers[row]), 1);
+/// Each row's entries in the columns [left, right), as one piece.
+Pieces rows_between(const Instance& instance, const Entries& entries, const int64_t* pointers,
+                    int64_t left, int64_t right) {
+  Pieces rows = whole_rows(instance, entries.rows, pointers);
+  if (right - left == entries.columns) return rows;
+  Piece* const list = rows.list.data;
+  const Elements column = entries.column.elements;
+  const auto narrow = KOKKOS_LAMBDA(int64_t row) {
+    const auto find = [&](int64_t edge) {
+      return bisect(pointers[row], pointers[row + 1],
+                    [&](int64_t i) { return column.index(i) < edge; });
+    };
+    const int64_t first = find(left);
+    list[row] = {first, 1, static_cast<std::int32_t>(find(right) - first)};
+  };
+  for_each(instance, balancing, rows.count, narrow);
+  return rows;
 }
 
-/// Row by row. The pieces of a row take turns, so that neighbouring lanes read neighbouring
-/// columns.
-Pieces split_rows(const Instance& instance, int64_t rows, const int64_t* pointers,
-                  Balanced& balanced) {
-  const auto count_pieces = KOKKOS_LAMBDA(int64_t row) { return pieces_of(pointers, row); };
-  const auto is_split = KOKKOS_LAMBDA(int64_t row) { return pieces_of(pointers, row) > 1 ? 1 : 0; };
-  const Compaction all(instance, balancing, rows, count_pieces);
-  const Compaction split(instance, balancing, rows, is_split);
-  Pieces pieces{all.total(), Storage<Piece>(instance, balanced_label, all.total())};
-  balanced.targets = Storage<int64_t>(instance, balanced_label, all.total());
-  balanced.split_rows = split.total();
-  balanced.splits = Storage<Sum>(instance, balanced_label, split.total());
-  balanced.partial_sums = all.total() - rows + split.total();
+/// How a row becomes pieces.
+struct Cut {
+  Piece row;
+  int lanes = 1;  ///< In each of its slices.
+  int64_t slices = 1;
 
-  const Storage<int64_t> per_row(instance, balanced_label, rows);
-  int64_t* const splits_before = per_row.data;
-  split.emit(KOKKOS_LAMBDA(int64_t row, int64_t place) {
-    splits_before[row] = place;
-    return pieces_of(pointers, row) > 1 ? 1 : 0;
-  });
+  KOKKOS_FUNCTION Cut(Piece whole, int all_lanes, const Balancing& choices) : row(whole) {
+    while (lanes < all_lanes && steps() > choices.usual_piece) lanes *= 2;
+    if (steps() > choices.longest_piece) slices = groups_of(choices.longest_piece, steps());
+  }
+
+  /// In all its slices together.
+  [[nodiscard]] KOKKOS_FUNCTION int64_t steps() const { return groups_of(lanes, row.length); }
+
+  [[nodiscard]] KOKKOS_FUNCTION int64_t pieces() const { return slices * lanes; }
+
+  /// The lanes take turns, so that they read nearby columns.
+  [[nodiscard]] KOKKOS_FUNCTION Piece piece(int64_t slice, int lane) const {
+    const int64_t first = share(steps(), slice, slices) * lanes + lane;
+    const int64_t end = Kokkos::min<int64_t>(share(steps(), slice + 1, slices) * lanes, row.length);
+    return {row.first + first, lanes, static_cast<std::int32_t>(groups_of(lanes, end - first))};
+  }
+};
+
+/// The rows, as columns: window by window, with more lanes first, and then longer pieces. Lanes
+/// come in powers of two, so if a window starts a slice, no row crosses into another.
+Entries order_rows(const Instance& instance, const Pieces& rows, const Balancing& choices) {
+  const Piece* const list = rows.list.data;
+  const int lanes = lanes_on(instance);
+  const int64_t lengths = choices.longest_piece + 1;
+  const int64_t ranks = lanes * lengths;
+  const auto key = KOKKOS_LAMBDA(int64_t row) {
+    const Cut cut(list[row], lanes, choices);
+    return (row / choices.window + 1) * ranks - 1 - (cut.lanes - 1) * lengths -
+           cut.piece(0, 0).length;
+  };
+  return sorted_by(instance, rows.count, groups_of(choices.window, rows.count) * ranks, key);
+}
+
+Panel make_panel(const Instance& instance, const Entries& entries, const Pieces& rows,
+                 const Balancing& choices) {
+  const int lanes = lanes_on(instance);
+  const Entries ordered = order_rows(instance, rows, choices);
+  const Elements order = ordered.column.elements;
+  const Piece* const whole = rows.list.data;
+  const int64_t count = rows.count;
+
+  // The last row of each window is followed by empty pieces, up to the end of its slice.
+  const Storage<int64_t> per_row(instance, balanced_label, count);
+  int64_t* const before = per_row.data;
+  const auto count_own = KOKKOS_LAMBDA(int64_t i) {
+    before[i] = Cut(whole[order.index(i)], lanes, choices).pieces();
+  };
+  for_each(instance, balancing, count, count_own);
+  exclusive_scan(instance, before, count);
+  const auto count_padded = KOKKOS_LAMBDA(int64_t i) {
+    const int64_t own = Cut(whole[order.index(i)], lanes, choices).pieces();
+    if (i + 1 < count && (i + 1) % choices.window != 0) return own;
+    const int64_t earlier = before[i] - before[i - i % choices.window];
+    return groups_of(lanes, earlier + own) * lanes - earlier;
+  };
+  const Compaction all(instance, balancing, count, count_padded);
+  const Pieces pieces{all.total(), Storage<Piece>(instance, balanced_label, all.total())};
+
+  const int64_t slices = pieces.count / lanes;
+  Panel panel;
+  panel.rows = Storage<std::int32_t>(instance, balanced_label, pieces.count);
+  panel.spans = Storage<std::uint8_t>(instance, balanced_label, pieces.count);
+  panel.parts = Storage<RowPart>(instance, balanced_label, slices);
+  panel.partials = Buffer::allocate(instance, balanced_label,
+                                    slices * size_of(vector_type(entries.value_type())));
+  panel.arrivals = Storage<std::int32_t>(instance, balanced_label, slices);
+  clear(instance, panel.parts.buffer);
+  clear(instance, panel.arrivals.buffer);
+
   Piece* const list = pieces.list.data;
-  int64_t* const targets = balanced.targets.data;
-  Sum* const splits = balanced.splits.data;
-  all.emit(KOKKOS_LAMBDA(int64_t row, int64_t place) {
-    const int64_t count = pieces_of(pointers, row);
-    const int64_t partial = place - row + splits_before[row];
-    if (count > 1) splits[splits_before[row]] = {row, 0, partial, partial + count};
-    for (int64_t k = 0; k < count; ++k) {
-      const int64_t first = pointers[row] + k;
-      list[place + k] = {first, static_cast<std::int32_t>(count),
-                         static_cast<std::int32_t>(groups_of(count, pointers[row + 1] - first))};
-      targets[place + k] = count > 1 ? ~(partial + k) : row;
+  std::int32_t* const row_of = panel.rows.data;
+  std::uint8_t* const spans = panel.spans.data;
+  RowPart* const parts = panel.parts.data;
+  all.emit(KOKKOS_LAMBDA(int64_t i, int64_t place) {
+    const Cut cut(whole[order.index(i)], lanes, choices);
+    const int64_t padded = count_padded(i);
+    for (int64_t k = 0; k < padded; ++k) {
+      const bool is_own = k < cut.pieces();
+      const auto lane = static_cast<int>(k % cut.lanes);
+      list[place + k] = is_own ? cut.piece(k / cut.lanes, lane) : Piece{};
+      row_of[place + k] = static_cast<std::int32_t>(order.index(i));
+      spans[place + k] = static_cast<std::uint8_t>(is_own && lane == 0 ? cut.lanes : 0);
     }
-    return count;
+    for (int k = 0; cut.lanes == lanes && k < cut.slices; ++k) {
+      parts[place / lanes + k] = {k, static_cast<std::int32_t>(cut.slices)};
+    }
+    return padded;
   });
-  fence(instance, balancing);
-  return pieces;
-}
-
-/// On the host only among neighbours, or its threads would write to the same cache lines of y.
-void put_longest_first(const Instance& instance, Pieces& pieces, Storage<int64_t>& targets) {
-  const Piece* const old_pieces = pieces.list.data;
-  const int64_t* const old_targets = targets.data;
-  const int64_t window = is_host(instance) ? 2048 : pieces.count + 1;
-  const auto place = KOKKOS_LAMBDA(int64_t i) {
-    return i / window * (longest_piece + 1) + longest_piece - old_pieces[i].length;
-  };
-  const int64_t places = groups_of(window, pieces.count) * (longest_piece + 1);
-  const Entries by_length = sorted_by(instance, pieces.count, places, place);
-  const Storage<Piece> list(instance, balanced_label, pieces.count);
-  const Storage<int64_t> moved(instance, balanced_label, pieces.count);
-  const Elements old = by_length.column.elements;
-  Piece* const new_pieces = list.data;
-  int64_t* const new_targets = moved.data;
-  const auto move = KOKKOS_LAMBDA(int64_t i) {
-    new_pieces[i] = old_pieces[old.index(i)];
-    new_targets[i] = old_targets[old.index(i)];
-  };
-  for_each(instance, balancing, pieces.count, move);
-  fence(instance, balancing);
-  pieces.list = list;
-  targets = moved;
+  panel.slices = lay_out(instance, entries, pieces, false);
+  fill(instance, entries, pieces, panel.slices);
+  return panel;
 }
 
 }  // namespace
 
-Balanced balance(const Instance& instance, Entries entries, const int64_t* pointers) {
+std::size_t Balanced::bytes() const {
+  std::size_t sum = order.buffer.size() + ordered_x.size();
+  for (const Panel& panel : panels) {
+    sum += panel.slices.bytes() + panel.rows.buffer.size() + panel.spans.buffer.size() +
+           panel.parts.buffer.size() + panel.partials.size() + panel.arrivals.buffer.size();
+  }
+  return sum;
+}
+
+int64_t entries_in_columns_with(const Instance& instance, const Entries& entries, int64_t least) {
+  const Storage<std::uint32_t> per_column = count_uses(instance, entries);
+  const std::uint32_t* const uses = per_column.data;
+  const auto count = KOKKOS_LAMBDA(int64_t i) { return uses[i] >= least ? uses[i] : 0; };
+  return Compaction(instance, balancing, entries.columns, count).total();
+}
+
+Balanced balance(const Instance& instance, Entries entries, const int64_t* pointers,
+                 const Balancing& choices) {
   Balanced balanced;
-  renumber_columns(instance, entries, balanced);
-  Pieces pieces = split_rows(instance, entries.rows, pointers, balanced);
-  put_longest_first(instance, pieces, balanced.targets);
-  balanced.slices = lay_out(instance, entries, pieces, false);
-  fill(instance, entries, pieces, balanced.slices);
+  balanced.choices = choices;
+  if (choices.reorder_columns) renumber_columns(instance, entries, balanced);
   const std::size_t scalar = size_of(vector_type(entries.value_type()));
-  balanced.partials = Buffer::allocate(instance, balanced_label, balanced.partial_sums * scalar);
   balanced.ordered_x = Buffer::allocate(instance, balanced_label, balanced.used_columns * scalar);
+  const auto edge = [&](int panel) { return share(entries.columns, panel, choices.panels); };
+  for (int panel = 0; panel < choices.panels; ++panel) {
+    const Pieces rows = rows_between(instance, entries, pointers, edge(panel), edge(panel + 1));
+    balanced.panels.push_back(make_panel(instance, entries, rows, choices));
+  }
   return balanced;
 }
 

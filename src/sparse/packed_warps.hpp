@@ -38,7 +38,7 @@ struct MultiplyRun {
   int64_t vector;
   Scalar* sums;  ///< For each row of blocks, each run and each lane.
 
-  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Gpu>::member_type& team) const {
+  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     KOKKOS_IF_ON_DEVICE((run(int64_t{team.league_rank()} * warps + team.team_rank());))
     KOKKOS_IF_ON_HOST(((void)team;))
   }

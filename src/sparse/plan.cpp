@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "balance.hpp"
 #include "entries.hpp"
 #include "policy.hpp"
 #include "product.hpp"
@@ -32,6 +33,30 @@ int64_t longest_row(const Instance& instance, int64_t rows, const int64_t* point
   const auto measure = KOKKOS_LAMBDA(int64_t row) { offer(pointers[row] - pointers[row + 1]); };
   for_each(instance, "facet::sparse::survey", rows, measure);
   return -least.result().value_or(0);
+}
+
+int64_t entries_in_rows_wider_than(const Instance& instance, const Entries& entries,
+                                   const int64_t* pointers, int64_t width) {
+  const Elements column = entries.column.elements;
+  const auto count = KOKKOS_LAMBDA(int64_t row) {
+    const int64_t first = pointers[row];
+    const int64_t last = pointers[row + 1];
+    return last > first && column.index(last - 1) - column.index(first) > width ? last - first : 0;
+  };
+  return Compaction(instance, "facet::sparse::survey", entries.rows, count).total();
+}
+
+/// Counts only what the choices depend on.
+Balancing survey_for_balancing(const Instance& instance, const Entries& entries,
+                               const int64_t* pointers, Survey survey) {
+  if (choose_balancing(survey).reorder_columns) {
+    survey.popular_entries = entries_in_columns_with(instance, entries, popular_uses(survey));
+  }
+  if (choose_balancing(survey).panels > 1) {
+    survey.scattered_entries =
+        entries_in_rows_wider_than(instance, entries, pointers, panel_columns(survey));
+  }
+  return choose_balancing(survey);
 }
 
 /// From the canonical entries of op(A).
@@ -65,7 +90,8 @@ Prepared prepare(const Instance& instance, const Entries& entries, const PlanOpt
     }
   }
   if (choice.form == Form::balanced) {
-    const Balanced balanced = balance(instance, entries, pointers);
+    const Balanced balanced = balance(instance, entries, pointers,
+                                      survey_for_balancing(instance, entries, pointers, survey));
     return {{choice.form, choice.reason, balanced.bytes()}, balanced_multiplier(balanced)};
   }
   const Format format{.encoding = choice.form == Form::packed ? Encoding::packed : Encoding::csr};

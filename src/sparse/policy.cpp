@@ -1,6 +1,7 @@
 #include "policy.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "types.hpp"
@@ -8,8 +9,24 @@
 namespace facet::sparse::detail {
 namespace {
 
-/// With fewer entries, starting the kernels takes most of the time, and CSR starts one.
-int64_t fewest_entries(const Survey& survey) { return survey.on_host ? 1 << 12 : 1 << 20; }
+/// With fewer entries, starting a kernel takes all the time.
+constexpr int64_t fewest_entries = 1 << 12;
+
+/// Whether the work is too little to keep a GPU busy, so that what counts is the longest chain of
+/// loads and the number of kernels.
+bool leaves_gpu_idle(const Survey& survey) { return !survey.on_host && survey.entries < 1 << 20; }
+
+int64_t mean_row(const Survey& survey) {
+  return groups_of(std::max<int64_t>(survey.rows, 1), survey.entries);
+}
+
+bool is_uneven(const Survey& survey) {
+  return survey.longest_row >= std::max<int64_t>(16 * mean_row(survey), 256);
+}
+
+int64_t element_size(const Survey& survey) {
+  return static_cast<int64_t>(size_of(vector_type(survey.values)));
+}
 
 /// Entries per element of the whole blocks, which is what packed pays for.
 double density(const Survey& survey) {
@@ -21,15 +38,17 @@ double density(const Survey& survey) {
 
 /// The packed kernels take a time per element, and the others a time per entry.
 bool suits_packed(const Survey& survey) {
-  if (!survey.fast_packed) return false;
+  if (!survey.fast_packed || survey.vectors > 1 || leaves_gpu_idle(survey)) return false;
   // A GPU needs many blocks to reach its pace.
   if (!survey.on_host) return density(survey) >= (survey.entries >= 1 << 24 ? 0.06 : 0.1);
   return density(survey) >= (survey.values == ElementType::f64 ? 0.4 : 0.25) &&
          PackedLayout::blocks(survey.rows) >= 2 * survey.concurrency - 1;
 }
 
-/// A row is one thread's work, which must not outlast the rest.
+/// A row is one thread's work, which must not outlast the rest. Only a GPU reads it once for
+/// several vectors.
 bool suits_short_offsets(const Survey& survey) {
+  if (survey.vectors > 1 ? survey.on_host : leaves_gpu_idle(survey)) return false;
   const int64_t fair_share = survey.entries / survey.concurrency;
   const bool parallel = survey.on_host
                             ? survey.concurrency == 1 || 16 * survey.longest_row <= fair_share
@@ -37,10 +56,37 @@ bool suits_short_offsets(const Survey& survey) {
   return parallel && survey.slots.value_or(0) <= survey.entries + survey.entries / 5;
 }
 
-/// Putting x in order costs a pass over the columns.
+/// It goes through the matrix once for each vector. With several, a GPU still gains where CSR would
+/// leave lanes idle.
 bool suits_balanced(const Survey& survey) {
-  return survey.longest_row >= 16 * groups_of(survey.rows, survey.entries) &&
-         survey.longest_row >= 256 && survey.columns <= survey.entries / 2;
+  if (survey.vectors == 1) return true;
+  return !survey.on_host &&
+         (is_uneven(survey) || (mean_row(survey) <= 32 && survey.entries >= 1 << 21));
+}
+
+/// It costs a kernel and a pass over x, and gains only if x is too large for the nearer caches.
+bool gains_from_reordering(const Survey& survey) {
+  return survey.columns * element_size(survey) >= (survey.on_host ? 4 : 2) << 20 &&
+         survey.columns <= survey.entries / 4 &&
+         survey.popular_entries.value_or(survey.entries) >= survey.entries / 2;
+}
+
+/// Each panel costs a pass over y, and gains only if it uses its part of x again and again.
+int count_panels(const Survey& survey) {
+  if (survey.on_host || survey.entries < survey.columns ||
+      survey.scattered_entries.value_or(survey.entries) < survey.entries / 2) {
+    return 1;
+  }
+  const int64_t needed = groups_of(panel_columns(survey), survey.columns);
+  return needed > 1 && needed <= mean_row(survey) / 2 ? static_cast<int>(needed) : 1;
+}
+
+/// Larger windows leave fewer lanes idle. Smaller ones keep neighbours together, in x and in y.
+int64_t window_for(const Survey& survey, bool reordered) {
+  if (!is_uneven(survey)) return survey.on_host ? 256 : 512;
+  // Threads that share a window write to the same cache lines.
+  if (survey.on_host) return std::clamp<int64_t>(survey.rows / survey.concurrency, 128, 2048);
+  return reordered || survey.rows <= 1 << 18 ? survey.rows : 4096;
 }
 
 }  // namespace
@@ -49,30 +95,54 @@ bool fits_slices(int64_t rows, int64_t columns) {
   return holds(ElementType::i32, std::max(rows, columns));
 }
 
-Choice choose_form(const Survey& survey) {
-  // On a GPU, one long row takes longer than starting more kernels does.
-  const bool has_long_row = !survey.on_host && survey.longest_row >= 1024 && suits_balanced(survey);
-  if (survey.entries < fewest_entries(survey) && !has_long_row) {
-    return {Form::csr, message(survey.entries, " entries are too few to gain from another form")};
+int64_t panel_columns(const Survey& survey) { return (24 << 20) / element_size(survey); }
+
+int64_t popular_uses(const Survey& survey) {
+  return 4 * groups_of(std::max<int64_t>(survey.columns, 1), survey.entries);
+}
+
+Balancing choose_balancing(const Survey& survey) {
+  constexpr int most_steps = 128;
+  const int64_t fair_share = survey.entries / survey.concurrency;
+  const bool reordered = gains_from_reordering(survey);
+  Balancing choices{.usual_piece = most_steps,
+                    .longest_piece = most_steps,
+                    .window = window_for(survey, reordered),
+                    .panels = reordered ? 1 : count_panels(survey),
+                    .reorder_columns = reordered};
+  if (survey.on_host) {
+    // Slices differ in how often they miss the cache, but handing out parts takes time too.
+    choices.parts_per_thread = static_cast<int>(std::clamp<int64_t>(fair_share >> 15, 1, 16));
+    return choices;
   }
-  if (survey.vectors > 1) {
-    return {Form::csr, message("it reads the matrix once for ", survey.vectors, " vectors")};
+  // No piece should outlast the rest, but adding up a row's slices costs more than a few steps.
+  choices.usual_piece = static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(std::clamp<int64_t>(fair_share, 16, most_steps))));
+  choices.longest_piece =
+      std::min(choices.usual_piece * (leaves_gpu_idle(survey) ? 1 : 2), most_steps);
+  choices.more_threads = reordered && choices.usual_piece == most_steps;
+  return choices;
+}
+
+Choice choose_form(const Survey& survey) {
+  if (survey.entries < fewest_entries) {
+    return {Form::csr, message(survey.entries, " entries are too few to gain from another form")};
   }
   if (suits_packed(survey)) {
     return {Form::packed,
             message(std::lround(100 * density(survey)), "% of the elements are entries")};
   }
-  if (fits_slices(survey.rows, survey.columns)) {
-    if (suits_short_offsets(survey)) {
-      return {Form::short_offsets, "neighbouring rows have like lengths and nearby columns"};
-    }
-    if (suits_balanced(survey)) {
-      return {Form::balanced,
-              message("the longest row has ", survey.longest_row,
-                      " entries, and the mean is about ", groups_of(survey.rows, survey.entries))};
-    }
+  if (!fits_slices(survey.rows, survey.columns)) {
+    return {Form::csr, "the other forms take fewer than 2^31 rows and columns"};
   }
-  return {Form::csr, "the matrix is neither dense enough, banded nor very uneven"};
+  if (suits_short_offsets(survey)) {
+    return {Form::short_offsets, "neighbouring rows have like lengths and nearby columns"};
+  }
+  if (suits_balanced(survey)) {
+    return {Form::balanced, message("the longest row has ", survey.longest_row,
+                                    " entries, and the mean is about ", mean_row(survey))};
+  }
+  return {Form::csr, message("it reads the matrix once for ", survey.vectors, " vectors")};
 }
 
 }  // namespace facet::sparse::detail

@@ -23,6 +23,12 @@ struct Survey {
 
   /// The slots, idle ones included, of slices with short offsets; if they have been counted.
   std::optional<std::int64_t> slots{};
+
+  /// The entries of rows that span more than `panel_columns`; if they have been counted.
+  std::optional<std::int64_t> scattered_entries{};
+
+  /// The entries of columns that have at least `popular_uses`; if they have been counted.
+  std::optional<std::int64_t> popular_entries{};
 };
 
 struct Choice {
@@ -33,6 +39,27 @@ struct Choice {
 /// Counting slots takes a pass over the entries. So where they have not been counted, this assumes
 /// that none would be idle; if it then answers `short_offsets`, count them and ask again.
 Choice choose_form(const Survey& survey);
+
+/// The layout of the balanced form. `longest_piece` is at least `usual_piece`.
+struct Balancing {
+  int usual_piece;      ///< A row takes more lanes of a slice until its pieces are no longer.
+  int longest_piece;    ///< A row with all lanes takes more slices until its pieces are no longer.
+  std::int64_t window;  ///< So many neighbouring rows are sorted by length.
+  int panels = 1;       ///< Ranges of columns that are multiplied one after the other.
+  bool reorder_columns = false;  ///< The most used come first, and each product copies x to match.
+  int parts_per_thread = 1;      ///< On the host. With several, free threads take more of them.
+  bool more_threads = false;     ///< On a GPU, with fewer loads in flight for each.
+};
+
+/// Where entries have not been counted, this assumes that all are scattered and popular. If it then
+/// answers with panels or reordered columns, count them and ask again.
+Balancing choose_balancing(const Survey& survey);
+
+/// As many elements of x as a GPU's cache keeps while the matrix streams through it.
+std::int64_t panel_columns(const Survey& survey);
+
+/// The entries that make a column popular.
+std::int64_t popular_uses(const Survey& survey);
 
 /// Whether `short_offsets` and `balanced` can number the rows and columns.
 bool fits_slices(std::int64_t rows, std::int64_t columns);

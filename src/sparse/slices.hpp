@@ -63,33 +63,7 @@ Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& p
 
 void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices);
 
-/// Long rows are split into pieces, and the pieces are sorted by length, so that all lanes of a
-/// slice have the same work. The columns that are used most come first, so that they share cache
-/// lines.
-struct Balanced {
-  Slices slices;
-  Storage<int64_t> targets;  ///< For each piece its row or, as `~k`, the k-th partial sum.
-  int64_t split_rows = 0;
-  Storage<Sum> splits;  ///< For each split row, its partial sums.
-  int64_t partial_sums = 0;
-  Buffer partials;
-  int64_t used_columns = 0;
-  Storage<std::int32_t> order;  ///< The column that each new one stands for.
-  Buffer ordered_x;
-
-  [[nodiscard]] std::size_t bytes() const {
-    return slices.bytes() + targets.buffer.size() + splits.buffer.size() + partials.size() +
-           order.buffer.size() + ordered_x.size();
-  }
-};
-
-/// From canonical entries and their pointers.
-Balanced balance(const Instance& instance, Entries entries, const int64_t* pointers);
-
 /// For plain products, with slices of whole rows and short offsets.
 Multiplier sliced_multiplier(const Slices& slices);
-
-/// For plain products.
-Multiplier balanced_multiplier(const Balanced& balanced);
 
 }  // namespace facet::sparse::detail

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "../../src/sparse/balance.hpp"
 #include "../../src/sparse/policy.hpp"
 #include "reference.hpp"
 
@@ -56,6 +57,64 @@ TEST_P(Plans, ReachTheLastShortOffsetAndNoFurther) {
   check(matrix, f64, {.form = Form::short_offsets});
 }
 
+TEST_P(Plans, TakeMoreVectorsThanOnePassDoes) {
+  constexpr int64_t size = 70;
+  constexpr int64_t vectors = 19;
+  const Reference matrix = banded(size, {-9, -1, 0, 1, 9}, f64);
+  const Numbers x = random_numbers(size * vectors, f64);
+  Numbers expected(x.size());
+  for (const auto& [row, column, value] : matrix.entries) {
+    for (int64_t v = 0; v < vectors; ++v)
+      expected[row * vectors + v] += value * x[column * vectors + v];
+  }
+  Plan plan(instance, csr_of(instance, matrix), {.form = Form::short_offsets});
+  const Matrix y(instance, Descriptor::dense(size, vectors, f64));
+  plan.multiply(instance, dense_of(instance, y.descriptor(), x), y);
+  EXPECT_EQ(elements_of(y), expected);
+}
+
+// The policy keeps most of these layouts for matrices too large to test.
+TEST_P(Plans, BalanceInEveryLayout) {
+  Reference every_length{140, 300, {}};
+  for (const Entry& entry : pruned(140, 300, 1, f64).entries) {
+    if (entry.column % 2 == 0 && entry.column < 2 * entry.row)
+      every_length.entries.push_back(entry);
+  }
+  for (const Reference& matrix : {every_length, uneven(201, 1500, f64), scattered(3, 2, 4, f64)}) {
+    const detail::Entries entries =
+        detail::canonical(instance, detail::list_entries(instance, coo_of(instance, matrix)), f64);
+    const auto pointers = detail::Field::allocate(instance, "pointers", i64, matrix.rows + 1);
+    detail::find_pointers(instance, entries, pointers.elements);
+    for (const detail::Balancing& choices :
+         {detail::Balancing{.usual_piece = 1, .longest_piece = 1, .window = 1},
+          {.usual_piece = 2, .longest_piece = 3, .window = 7, .panels = 3},
+          {.usual_piece = 8,
+           .longest_piece = 16,
+           .window = 1000,
+           .reorder_columns = true,
+           .parts_per_thread = 4,
+           .more_threads = true}}) {
+      const detail::Multiplier multiplier = detail::balanced_multiplier(detail::balance(
+          instance, entries, static_cast<const int64_t*>(pointers.buffer.data()), choices));
+      check_products(instance, matrix, f64, Operation::plain,
+                     [&](const Matrix& x, const Matrix& y, Factors factors) {
+                       multiplier(instance, {detail::vectors_of(instance, x, false),
+                                             detail::vectors_of(instance, y, true), factors.alpha,
+                                             factors.beta, false});
+                     });
+    }
+  }
+}
+
+TEST_P(Plans, GiveTheSameBitsWhicheverPartOfARowEndsLast) {
+  Reference matrix = pruned(3, 40'000, 0.9, f64);
+  for (Entry& entry : matrix.entries) entry.value /= static_cast<double>(entry.column + 1);
+  Plan plan(instance, csr_of(instance, matrix), {.form = Form::balanced});
+  const Numbers x = random_numbers(matrix.columns, f64);
+  const Numbers first = times(plan, x, matrix.rows, f64);
+  for (int again = 0; again < 20; ++again) ASSERT_EQ(times(plan, x, matrix.rows, f64), first);
+}
+
 TEST_P(Plans, AddNothingForAbsentEntriesEvenAgainstInfinity) {
   for (const ElementType type : {f16, f32, f64}) {
     Reference matrix = pruned(70, 200, 0.3, type);
@@ -90,7 +149,7 @@ TEST_P(Plans, KeepTheirOwnCopyUnlessTheyUseTheMatrixAsGiven) {
 }
 
 TEST_P(Plans, ChooseByTheMatrix) {
-  // A GPU leaves smaller matrices as they are.
+  // A GPU balances all smaller matrices.
   const int64_t scale = facet::detail::is_host(instance) ? 1 : 12;
   const auto choice = [&](const Reference& matrix) {
     Plan plan(instance, csr_of(instance, matrix, f32));
@@ -103,10 +162,25 @@ TEST_P(Plans, ChooseByTheMatrix) {
   EXPECT_EQ(choice(banded(25'000 * scale, {-70'000, -9, -1, 0, 1, 9, 70'000}, f32)),
             Form::short_offsets);
   EXPECT_EQ(choice(uneven(3001, 20'000 * scale, f32)), Form::balanced);
-  EXPECT_EQ(choice(scattered(30'000 * scale, 9'000'000, 100'000 * scale, f32)), Form::csr);
+  EXPECT_EQ(choice(scattered(30'000 * scale, 9'000'000, 100'000 * scale, f32)), Form::balanced);
+  EXPECT_EQ(choice(scattered(300, 300, 900, f32)), Form::csr);
   // On a host without vector instructions for it, packed is never the fastest.
   EXPECT_THAT(choice(pruned(2000, 300 * scale, 0.4, f32)),
               testing::AnyOf(Form::packed, scale == 1 ? Form::short_offsets : Form::packed));
+}
+
+TEST_P(Plans, ReorderPopularColumnsAndCutScatteredOnesIntoPanels) {
+  // Of c128, x is then large enough for each: 4 MiB, and more than 24.
+  for (const auto& [columns, entries] : {std::pair(1 << 18, 1'300'000), {1'600'000, 1'700'000}}) {
+    const bool popular = columns == 1 << 18;
+    Reference matrix = scattered(100'000, popular ? 5000 : columns, entries, c128);
+    matrix.columns = columns;
+    const Numbers x = random_numbers(columns, c128);
+    Numbers expected(matrix.rows);
+    for (const auto& [row, column, value] : matrix.entries) expected[row] += value * x[column];
+    Plan plan(instance, coo_of(instance, matrix, c128), {.form = Form::balanced});
+    EXPECT_EQ(times(plan, x, matrix.rows, c128), expected);
+  }
 }
 
 TEST_P(Plans, RefuseWhatTheyCannotDo) {
@@ -137,18 +211,47 @@ TEST(Policy, WeighsTheDeviceAndTheMatrix) {
   EXPECT_EQ(form(weights), Form::packed);
   detail::Survey graph = weights;
   graph.entries = 230'000;
-  EXPECT_EQ(form(graph), Form::balanced) << "it is small, but one row would hold up the rest";
+  EXPECT_EQ(form(graph), Form::balanced);
   weights.fast_packed = false;
-  EXPECT_EQ(form(weights), Form::csr) << "too few rows for a thread each";
+  EXPECT_EQ(form(weights), Form::balanced) << "too few rows for a thread each";
   weights.on_host = weights.fast_packed = true;
   weights.concurrency = 16;
   EXPECT_EQ(form(weights), Form::short_offsets);
   weights.slots = 2 * weights.entries;
-  EXPECT_EQ(form(weights), Form::csr) << "half of the slots would be idle";
+  EXPECT_EQ(form(weights), Form::balanced) << "half of the slots would be idle";
   weights.entries *= 4;
   EXPECT_EQ(form(weights), Form::packed);
   weights.vectors = 16;
   EXPECT_EQ(form(weights), Form::csr);
+}
+
+constexpr detail::Survey short_rows_on_gpu{.on_host = false,
+                                           .concurrency = 270'336,
+                                           .rows = 4'000'000,
+                                           .columns = 4'000'000,
+                                           .entries = 64'000'000,
+                                           .longest_row = 30};
+
+TEST(Policy, TakesSlicesForSeveralVectorsOnlyOnAGpu) {
+  detail::Survey survey = short_rows_on_gpu;
+  survey.vectors = 8;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::short_offsets);
+  survey.slots = 2 * survey.entries;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::balanced);
+  survey.rows = 100'000;
+  survey.longest_row = 700;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::csr) << "these rows fill its lanes";
+}
+
+TEST(Policy, KeepsXInCacheByOrderOrByPanels) {
+  detail::Survey survey = short_rows_on_gpu;
+  EXPECT_TRUE(detail::choose_balancing(survey).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 1);
+  survey.popular_entries = 0;
+  EXPECT_FALSE(detail::choose_balancing(survey).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 2);
+  survey.scattered_entries = 0;
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 1) << "each row reads only a part of x";
 }
 
 }  // namespace

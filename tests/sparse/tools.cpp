@@ -70,6 +70,13 @@ TEST_P(Tools, PlannedProductsNeitherAllocateNorFence) {
   }
 }
 
+TEST_P(Tools, ASmallBalancedProductIsOneKernel) {
+  Plan plan(instance, coo_of(instance, uneven(50, 9000, f64)), {.form = Form::balanced});
+  const Matrix x(instance, Descriptor::dense(9000, 1, f64));
+  const Matrix y(instance, Descriptor::dense(50, 1, f64));
+  EXPECT_THAT(trace_of([&] { plan.multiply(instance, x, y); }).kernels, testing::SizeIs(1));
+}
+
 TEST_P(Tools, ProductsOnCsrGoThroughKokkosKernels) {
   const auto kernels = [&](ElementType type, int64_t vectors) {
     const Matrix csr = csr_of(instance, pruned(9, 9, 0.5, type), type);

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <facet/device/backend/intrinsics.hpp>
+
+#include <cstdint>
+
+#include "../device/backend/simd.hpp"
+#include "slices.hpp"
+
+/// The sums of a slice's lanes. What becomes of them is up to the form.
+namespace facet::sparse::detail {
+
+/// A kernel's view of slices and their product.
+template <class Value, class Offset>
+struct Sliced {
+  using Scalar = ScalarOf<Value>;
+  static constexpr bool is_short = sizeof(Offset) == 2;
+
+  int64_t pieces;
+  const int64_t* starts;
+  const int64_t* offset_starts;
+  const std::int32_t* full_steps;
+  const std::int32_t* bases;
+  const Offset* offsets;
+  const Value* values;
+  Operands<Scalar> operands;
+
+  Sliced(const Slices& slices, const Operands<Scalar>& given)
+      : pieces(slices.pieces),
+        starts(slices.starts.data),
+        offset_starts(slices.offset_starts.data),
+        full_steps(slices.full_steps.data),
+        bases(slices.bases.data),
+        offsets(static_cast<const Offset*>(slices.offsets.buffer.data())),
+        values(static_cast<const Value*>(slices.values.buffer.data())),
+        operands(given) {}
+
+  /// On a GPU, the sums of one lane for `Width` vectors from `vector` on, or for all that are left.
+  /// It starts the loads of `Ahead` steps before it waits for any.
+  template <int Ahead, int Width>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Scalar, Width> sum_lane(
+      int64_t slice, int lane, int64_t vector) const {
+    const int64_t first = starts[slice];
+    const auto steps = static_cast<unsigned>(starts[slice + 1] - first);
+    const auto width = static_cast<int>(Kokkos::min<int64_t>(Width, operands.vectors - vector));
+    const Scalar* const x = &operands.x(0, vector);
+    const Offset* next_offset = offsets + first * gpu_lanes + lane;
+    const Value* next_value = values + first * gpu_lanes + lane;
+    Kokkos::Array<Scalar, Width> sums{};
+    for (unsigned step = 0; step < steps; step += Ahead) {
+      Offset offset[Ahead];
+      std::uint32_t base[Ahead] = {};
+      Scalar value[Ahead] = {};
+      Scalar element[Ahead][Width] = {};
+      FACET_UNROLL
+      for (int k = 0; k < Ahead; ++k) {
+        offset[k] = idle<Offset>;
+        if (step + k >= steps) continue;
+        offset[k] = read(next_offset + k * gpu_lanes);
+        value[k] = widen(read(next_value + k * gpu_lanes));
+        if (is_short) base[k] = bases[first + step + k];
+      }
+      FACET_UNROLL
+      for (int k = 0; k < Ahead; ++k) {
+        const std::uint32_t column = base[k] + offset[k];
+        FACET_UNROLL
+        for (int v = 0; v < Width; ++v) {
+          if (offset[k] == idle<Offset> || (v > 0 && v >= width)) continue;
+          element[k][v] = x[column * operands.x.step + v * operands.x.vector_step];
+        }
+      }
+      FACET_UNROLL
+      for (int k = 0; k < Ahead; ++k) {
+        FACET_UNROLL
+        for (int v = 0; v < Width; ++v) sums[v] += value[k] * element[k][v];
+      }
+      next_offset += Ahead * gpu_lanes;
+      next_value += Ahead * gpu_lanes;
+    }
+    return sums;
+  }
+
+  /// On the host, the sums of all lanes.
+  template <bool Contiguous>
+  void sum_slice(int64_t slice, int64_t vector, Scalar* sums) const {
+    using Lanes = facet::detail::Simd<Value>;
+    constexpr int width = Lanes::lanes;
+    const Scalar* const x = &operands.x(0, vector);
+    const int64_t x_step = Contiguous ? 1 : operands.x.step;
+    const int64_t first = starts[slice];
+    const int64_t steps = starts[slice + 1] - first;
+    const Value* value = values + first * host_lanes;
+    const auto base = [&](int64_t step) -> int64_t { return is_short ? bases[first + step] : 0; };
+
+    typename Lanes::Vector vectors[host_lanes / width] = {};
+    const auto add_step = [&](const auto& elements) {
+      facet::detail::prefetch_ahead(value);
+      for (int lane = 0; lane < host_lanes; lane += width) {
+        auto& sum = vectors[lane / width];
+        sum = Lanes::multiply_add(Lanes::load(value + lane), elements(lane), sum);
+      }
+      value += host_lanes;
+    };
+    if (steps > 0 && base(0) < 0) {
+      for (int64_t step = 0; step < steps; ++step) {
+        const auto* const run = x + ~base(step) * x_step;
+        add_step([&](int lane) {
+          return Contiguous ? Lanes::load(run + lane)
+                            : Lanes::gather([&](int k) { return run[(lane + k) * x_step]; });
+        });
+      }
+    } else {
+      const Offset* offset = offsets + offset_starts[slice] * host_lanes;
+      int64_t step = 0;
+      const auto gather_until = [&](int64_t last, const auto& element) {
+        for (; step < last; ++step, offset += host_lanes) {
+          const Scalar* const near = x + base(step) * x_step;
+          facet::detail::prefetch_ahead(offset, 1024);
+          add_step([&](int lane) {
+            return Lanes::gather([&](int k) { return element(near, offset[lane + k]); });
+          });
+        }
+      };
+      gather_until(full_steps[slice],
+                   [&](const Scalar* near, Offset k) { return near[k * x_step]; });
+      // An idle lane's value is 0, and it takes a 0 for x, which might be infinite. A table
+      // chooses, since a branch would often be mispredicted.
+      const Scalar zero{};
+      gather_until(steps, [&](const Scalar* near, Offset k) {
+        const int64_t active = k != idle<Offset>;
+        const Scalar* const from[] = {&zero, near};
+        return from[active][(k & -active) * x_step];
+      });
+    }
+    for (int lane = 0; lane < host_lanes; lane += width) {
+      Lanes::store(sums + lane, vectors[lane / width]);
+    }
+  }
+
+  /// Runs `body.on_host<Contiguous>(slice)` for each slice, where `Contiguous` says whether x is.
+  template <class Body>
+  void for_each_slice(const Instance& host, const char* label, int parts_per_thread,
+                      const Body& body) const {
+    for_each_stretch(
+        host, label, groups_of(host_lanes, pieces),
+        [&](int64_t slice) { return (starts[slice] + slice) * host_lanes; },
+        [&](int64_t first, int64_t last) {
+          if (operands.x.step == 1) return walk<true>(body, first, last);
+          walk<false>(body, first, last);
+        },
+        parts_per_thread);
+  }
+
+ private:
+  /// With its own copy of the body, the compiler can tell that no store changes it.
+  template <bool Contiguous, class Body>
+  [[gnu::flatten]] static void walk(const Body body, int64_t first, int64_t last) {
+    for (int64_t slice = first; slice < last; ++slice) body.template on_host<Contiguous>(slice);
+  }
+
+  /// Where x is read at random, the caches are kept for it.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T read(const T* address) {
+    return is_short ? *address : load_once(address);
+  }
+};
+
+}  // namespace facet::sparse::detail
