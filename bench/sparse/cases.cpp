@@ -142,12 +142,12 @@ class Suite {
     add("pruned", layer(f64, 0.5), host_ ? 2 : 1.5);
 
     constexpr double no_slower = 1 / 1.05;
-    Recipe several = cube(f64, 27);
-    several.vectors = 8;
     for (const Recipe& recipe :
          {random(f64, shrunk(large_ ? 4'000'000 : 1'000'000, 1), 16), random(f64, 20'000, 50),
-          layer(f32, 0.02), layer(f32, 0.07), cube(f64, 7, 30), cube(f64, 7, 60), graph(f64, 14),
-          graph(f64, 17), several}) {
+          random(f32, 300'000, 6), layer(f32, 0.02), layer(f32, 0.07), cube(f64, 7, 30),
+          cube(f64, 7, 60), band(f64, shrunk(700'000, 1), 40), bordered(f64, 100'000),
+          graph(f64, 14), graph(f32, 15), graph(f64, 17), graph(f32, 19), times(8, cube(f64, 27)),
+          times(4, graph(f64, 17))}) {
       add("others", recipe, no_slower);
     }
   }
@@ -211,6 +211,20 @@ class Suite {
             [=](const Instance& exec) { return scattered(exec, size, size * per_row); }};
   }
 
+  static Recipe band(ElementType type, int64_t size, int64_t per_row) {
+    return {message("ragged band ", size, ", ", per_row, " a row"), type,
+            [=](const Instance& exec) { return ragged_band(exec, size, size * per_row); }};
+  }
+
+  static Recipe bordered(ElementType type, int64_t size) {
+    return {message("arrow ", size), type, [=](const Instance& exec) { return arrow(exec, size); }};
+  }
+
+  static Recipe times(int64_t vectors, Recipe recipe) {
+    recipe.vectors = vectors;
+    return recipe;
+  }
+
   void add(const std::string& table, const Recipe& recipe, double speedup) {
     const auto planned = [&](std::optional<Form> form) {
       return [=, products = products_] {
@@ -225,7 +239,7 @@ class Suite {
                               return products->fastest(peer(products->problem(recipe)));
                             }});
     };
-    if (recipe.vectors > 1) {  // It has no settings for these, and is what Facet calls.
+    if (recipe.vectors > 1) {  // It has no settings for these.
       contenders.push_back({"Kokkos Kernels", Role::peer, planned(Form::as_given)});
     } else {
       add_peer("Kokkos Kernels", Role::peer, kokkos_kernels);

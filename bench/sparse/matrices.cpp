@@ -79,6 +79,28 @@ struct RandomPlace {
   }
 };
 
+/// A row's chance grows with its number, as in a triangular factor.
+struct BandPlace {
+  int64_t size;
+  int64_t width;
+
+  KOKKOS_FUNCTION Place operator()(int64_t k) const {
+    const auto row = static_cast<int64_t>(Kokkos::sqrt(uniform(6, k)) * static_cast<double>(size));
+    return {row, (row + static_cast<int64_t>(uniform(7, k) * static_cast<double>(width))) % size};
+  }
+};
+
+/// Five diagonals, and all of the last row and column.
+struct ArrowPlace {
+  int64_t size;
+
+  KOKKOS_FUNCTION Place operator()(int64_t k) const {
+    const int64_t i = k / 7;
+    if (k % 7 == 5) return {size - 1, i};
+    return {i, k % 7 == 6 ? size - 1 : (i + k % 7) % size};
+  }
+};
+
 struct DrawElements {
   float* elements;
   double density;
@@ -123,6 +145,14 @@ Matrix power_law_graph(const Instance& exec, int scale) {
 
 Matrix scattered(const Instance& exec, int64_t size, int64_t entries) {
   return placed(exec, size, entries, RandomPlace{static_cast<double>(size)});
+}
+
+Matrix ragged_band(const Instance& exec, int64_t size, int64_t entries) {
+  return placed(exec, size, entries, BandPlace{size, 2000});
+}
+
+Matrix arrow(const Instance& exec, int64_t size) {
+  return placed(exec, size, 7 * size, ArrowPlace{size});
 }
 
 Matrix pruned(const Instance& exec, int64_t rows, int64_t columns, double density) {

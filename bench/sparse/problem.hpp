@@ -18,6 +18,12 @@ sparse::Matrix stencil(const Instance& exec, std::int64_t side, int points);
 /// Graph500's R-MAT graph on 2^scale shuffled vertices, with 16 edges drawn for each.
 sparse::Matrix power_law_graph(const Instance& exec, int scale);
 
+/// Entries at random near the diagonal, in rows that grow longer from the first to the last.
+sparse::Matrix ragged_band(const Instance& exec, std::int64_t size, std::int64_t entries);
+
+/// A narrow band with one full row and one full column, as a constraint on all unknowns gives.
+sparse::Matrix arrow(const Instance& exec, std::int64_t size);
+
 /// Each element is an entry by that chance.
 sparse::Matrix pruned(const Instance& exec, std::int64_t rows, std::int64_t columns,
                       double density);
