@@ -7,6 +7,7 @@
 #include <cctype>
 #include <map>
 
+#include "../core/parse_number.hpp"
 #include "../device/text.hpp"
 #include "../io/text.hpp"
 
@@ -23,7 +24,7 @@ template <class T>
 std::optional<T> number(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  return io::detail::parse_number<T>(text);
+  return detail::parse_number<T>(text);
 }
 
 [[noreturn]] void refuse(std::string_view option, std::string_view value, std::string_view wanted) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
 
+#include "../core/parse_number.hpp"
 #include "../device/text.hpp"
 
 namespace facet {
@@ -62,26 +62,18 @@ std::size_t number_length(std::string_view text) {
   return length;
 }
 
-template <class T, class... Base>
-std::optional<T> read_all(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
-                                                                  : std::nullopt;
-}
-
 std::optional<Literal> read_number(std::string_view spelling) {
   std::string text = lower_case(spelling);
   std::erase(text, '_');
   for (const auto& [prefix, base] : {std::pair("0x", 16), std::pair("0o", 8), std::pair("0b", 2)}) {
-    if (text.starts_with(prefix)) return read_all<std::uint64_t>(text.substr(2), base);
+    if (text.starts_with(prefix)) return parse_number<std::uint64_t>(text.substr(2), base);
   }
-  if (const auto whole = read_all<std::uint64_t>(text)) {
+  if (const auto whole = parse_number<std::uint64_t>(text)) {
     // Python refuses 010 too, which is 8 in C.
     return text.starts_with('0') && *whole != 0 ? std::nullopt : whole;
   }
-  if (!text.ends_with('j')) return read_all<double>(text);
-  const auto imaginary = read_all<double>(text.substr(0, text.size() - 1));
+  if (!text.ends_with('j')) return parse_number<double>(text);
+  const auto imaginary = parse_number<double>(text.substr(0, text.size() - 1));
   if (!imaginary) return std::nullopt;
   return Kokkos::complex<double>(0, *imaginary);
 }

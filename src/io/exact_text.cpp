@@ -5,13 +5,14 @@
 
 #include <algorithm>
 
-#include "text.hpp"
+#include "../core/parse_number.hpp"
 
 namespace facet::io::detail {
 namespace {
 
 using facet::detail::exact_padding;
 using facet::detail::finite_digits;
+using facet::detail::parse_number;
 
 constexpr std::string_view numerals = "0123456789abcdef";
 

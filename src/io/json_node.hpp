@@ -17,6 +17,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet::io::detail {
@@ -99,7 +100,7 @@ class JsonNode {
     } else {
       if (inner.is_number()) return inner.get<T>();
       if (inner.is_string()) {
-        const auto special = parse_number<T>(inner.get_ref<const std::string&>());
+        const auto special = facet::detail::parse_number<T>(inner.get_ref<const std::string&>());
         if (special && !std::isfinite(*special)) return *special;
       }
       fail(verb, "a number");

@@ -11,11 +11,13 @@
 #include <utility>
 #include <vector>
 
+#include "../device/text.hpp"
 #include "matrix_market_text.hpp"
 
 namespace facet::io::detail {
 namespace {
 
+using facet::detail::lower_case;
 using facet::detail::message;
 using std::int64_t;
 using Complex = std::complex<double>;
@@ -36,12 +38,6 @@ struct Header {
     return symmetry == Symmetry::general ? 0 : column + (symmetry == Symmetry::skew ? 1 : 0);
   }
 };
-
-std::string lower_case(std::string_view word) {
-  std::string text(word);
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
 
 template <class T>
 T choose(MarketText& text, const char* what,

@@ -5,17 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../core/parse_number.hpp"
+
 namespace facet::io::detail {
 namespace {
 
 using facet::detail::message;
-
-/// Reads all of the text, or returns why not.
-template <class Number>
-std::errc read_all(const std::string& text, Number& number) {
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return stop == text.data() + text.size() ? error : std::errc::invalid_argument;
-}
+using facet::detail::read_all;
 
 /// The spelling that `from_chars` takes: no plus sign, and an e before the exponent, where Fortran
 /// has a D or a Q or, if there are three digits, nothing.

@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "../core/parse_number.hpp"
 #include "uhi_format.hpp"
 
 namespace facet::io::detail {
@@ -29,7 +30,7 @@ template <class T>
 std::vector<T> words(const JsonNode& text, std::int64_t count) {
   std::vector<T> all;
   text.for_each_word(count, [&](std::int64_t i, std::string_view word) {
-    const auto number = parse_number<T>(word);
+    const auto number = facet::detail::parse_number<T>(word);
     if (!number) text.fail("has no ", name(element_type_of<T>), " at position ", i);
     all.push_back(*number);
   });

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 
+#include "../core/parse_number.hpp"
 #include "exact_text.hpp"
 #include "text.hpp"
 #include "uhi_format.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 using facet::detail::Arithmetic;
 using facet::detail::message;
+using facet::detail::parse_number;
 using facet::detail::State;
 using facet::detail::to_text;
 
