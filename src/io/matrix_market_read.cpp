@@ -13,6 +13,7 @@
 
 #include "../device/text.hpp"
 #include "matrix_market_text.hpp"
+#include "text.hpp"
 
 namespace facet::io::detail {
 namespace {
@@ -48,7 +49,7 @@ T choose(MarketText& text, const char* what,
     if (lower_case(word) == name) return choice;
     names += message(names.empty() ? "" : ", ", name);
   }
-  text.fail(message(what, " ", quoted(word), " is none of: ", names));
+  text.fail(message(what, " ", excerpt(word), " is none of: ", names));
 }
 
 Header read_banner(MarketText& text) {
@@ -57,7 +58,7 @@ Header read_banner(MarketText& text) {
       lower_case(text.word("")) != "matrixmarket") {
     text.fail(message("a Matrix Market file starts with a line such as '%%MatrixMarket matrix ",
                       "coordinate real general', not with ",
-                      quoted(start.substr(0, start.find_first_of("\r\n")))));
+                      excerpt(start.substr(0, start.find_first_of("\r\n")))));
   }
   Header header;
   choose<bool>(text, "the banner's object", {{"matrix", true}});

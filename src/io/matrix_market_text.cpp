@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "../core/parse_number.hpp"
+#include "text.hpp"
 
 namespace facet::io::detail {
 namespace {
@@ -30,31 +31,12 @@ std::string respelt(std::string_view word) {
 
 }  // namespace
 
-std::string quoted(std::string_view word) {
-  constexpr std::size_t longest = 40;
-  std::string text = "'";
-  for (const unsigned char c : word.substr(0, longest)) {
-    constexpr std::string_view hex = "0123456789abcdef";
-    if (c >= ' ' && c <= '~') {
-      text += static_cast<char>(c);
-    } else {
-      text += {'\\', 'x', hex[c / 16], hex[c % 16]};
-    }
-  }
-  return text + (word.size() > longest ? "...'" : "'");
-}
-
 MarketText::MarketText(const InputFile& file)
     : file_(&file),
       at_(file.contents().data()),
       end_(at_ + file.contents().size()),
       line_end_(file.contents().find('\n') == std::string_view::npos ? '\r' : '\n') {
-  const std::string_view text = file.contents();
-  if (text.starts_with("\x1f\x8b")) fail("the file is compressed; unpack it with gzip or tar");
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    fail("the file is in UTF-16; save it as ASCII or UTF-8");
-  }
-  if (text.starts_with("\xef\xbb\xbf")) at_ += 3;
+  if (plain_contents(file).starts_with("\xef\xbb\xbf")) at_ += 3;
 }
 
 MarketText MarketText::part(std::int64_t part, std::int64_t parts) const {
@@ -92,8 +74,8 @@ std::int64_t MarketText::unusual_integer(const char* what) {
   std::int64_t whole = 0;
   if (read_all(plain, whole) == std::errc()) return whole;
   const double number = unusual_real(text, what);
-  if (std::fmod(number, 1) != 0) fail(message(what, " ", quoted(text), " is no whole number"));
-  if (std::abs(number) >= 0x1p53) fail(message(what, " ", quoted(text), " is too large"));
+  if (std::fmod(number, 1) != 0) fail(message(what, " ", excerpt(text), " is no whole number"));
+  if (std::abs(number) >= 0x1p53) fail(message(what, " ", excerpt(text), " is too large"));
   return static_cast<std::int64_t>(number);
 }
 
@@ -106,15 +88,15 @@ double MarketText::unusual_real(std::string_view text, const char* what) const {
     long double wide = 0;
     if (read_all(plain, wide) == std::errc() && std::abs(wide) < 1)
       return static_cast<double>(wide);
-    fail(message(what, " ", quoted(text), " is outside the range of f64"));
+    fail(message(what, " ", excerpt(text), " is outside the range of f64"));
   }
   const bool has_comma = text.find(',') != std::string_view::npos;
-  fail(message(what, " ", quoted(text), " is not a number",
+  fail(message(what, " ", excerpt(text), " is not a number",
                has_comma ? "; write decimals with a point, and put blanks between numbers" : ""));
 }
 
 void MarketText::refuse_extra_word(std::string_view what) {
-  fail(message("the line should hold only ", what, ", but goes on with ", quoted(word(""))));
+  fail(message("the line should hold only ", what, ", but goes on with ", excerpt(word(""))));
 }
 
 void MarketText::fail(std::string_view cause) const {

@@ -98,7 +98,4 @@ class MarketText {
   char line_end_;
 };
 
-/// A word of the file as a message can show it, with escapes for what is not plain ASCII.
-std::string quoted(std::string_view word);
-
 }  // namespace facet::io::detail

@@ -10,6 +10,8 @@
 #include <set>
 #include <utility>
 
+#include "text.hpp"
+
 namespace facet::io::detail {
 namespace {
 
@@ -22,13 +24,6 @@ constexpr char native_order = std::endian::native == std::endian::little ? '<' :
 std::string type_code(ElementType type) {
   constexpr std::string_view letters = "biufc";
   return letters[static_cast<std::size_t>(kind_of(type))] + std::to_string(size_of(type));
-}
-
-/// The start of some text from a file, safe to show on a terminal.
-std::string excerpt(std::string_view text) {
-  std::string shown(text.substr(0, 24));
-  for (char& letter : shown) letter = letter < ' ' || letter > '~' ? '?' : letter;
-  return '"' + shown + (shown.size() < text.size() ? "...\"" : "\"");
 }
 
 /// Reads the Python dictionary that describes the array, in any spelling of it that writers use.
@@ -142,12 +137,7 @@ class DictionaryParser {
 
 /// The text of the dictionary, which follows the magic string, the version and its own length.
 std::string_view find_dictionary(const InputFile& file) {
-  auto rest = file.contents();
-  if (rest.empty()) throw FormatError(file.path(), "the file is empty");
-  if (rest.starts_with("PK")) {
-    throw FormatError(file.path(),
-                      "this is a zip archive, such as .npz; unzip it to get .npy files");
-  }
+  auto rest = plain_contents(file);
   const auto take = [&](std::size_t bytes) {
     if (bytes > rest.size()) throw FormatError(file.path(), "the file is cut short in its header");
     return std::exchange(rest, rest.substr(bytes)).substr(0, bytes);

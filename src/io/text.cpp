@@ -1,6 +1,8 @@
 #include "text.hpp"
 
+#include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace facet::io::detail {
 
@@ -32,6 +34,36 @@ std::string xml_text(std::string_view text) {
                              : std::string_view(&byte, 1);
   }
   return escaped;
+}
+
+std::string excerpt(std::string_view bytes) {
+  constexpr std::size_t longest = 40;
+  std::string text = "'";
+  for (const unsigned char c : bytes.substr(0, longest)) {
+    constexpr std::string_view hex = "0123456789abcdef";
+    if (c >= ' ' && c <= '~') {
+      text += static_cast<char>(c);
+    } else {
+      text += {'\\', 'x', hex[c / 16], hex[c % 16]};
+    }
+  }
+  return text + (bytes.size() > longest ? "...'" : "'");
+}
+
+std::string_view plain_contents(const InputFile& file) {
+  constexpr std::string_view utf16 = "the file is in UTF-16; save it as UTF-8";
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> marks{
+      {{"\x1f\x8b", "the file is compressed; unpack it with gzip or tar"},
+       {"BZh", "the file is compressed; unpack it with bzip2 or tar"},
+       {"PK", "this is a zip archive, such as .npz; unzip it"},
+       {"\x89HDF", "this is an HDF5 file, which Facet does not read"},
+       {"\xff\xfe", utf16},
+       {"\xfe\xff", utf16}}};
+  if (file.contents().empty()) throw FormatError(file.path(), "the file is empty");
+  for (const auto& [mark, cause] : marks) {
+    if (file.contents().starts_with(mark)) throw FormatError(file.path(), cause);
+  }
+  return file.contents();
 }
 
 }  // namespace facet::io::detail

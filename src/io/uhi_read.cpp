@@ -220,7 +220,7 @@ std::vector<Axis> read_axes(const Entry& entry) {
 
 UhiFile::UhiFile(const std::filesystem::path& path) {
   const InputFile file(path);
-  json entries = detail::parse_json(path, file.contents());
+  json entries = detail::parse_json(path, detail::plain_contents(file));
   if (entries.contains("uhi_schema")) {
     json bare = std::exchange(entries, json::object());
     entries["histogram"] = std::move(bare);

@@ -107,11 +107,11 @@ TEST_F(Npy, MalformedHeaderIsRefused) {
   expect_refusal("\x93NUMPY\4\0\0\0\0\0"s, "version is 4.0");
   expect_refusal(npy(describe("<f8", "(-1,)")), "in place of a length");
   expect_refusal(npy(describe("<f8", "(99999999999999999999,)")), "in place of a length");
-  expect_refusal(npy(describe("<f8", "(1.5,)")), "in place of \")\"");
+  expect_refusal(npy(describe("<f8", "(1.5,)")), "in place of ')'");
   expect_refusal(npy(describe("<f8", "(0,)", "1")), "in place of True or False");
-  expect_refusal(npy(describe("<f8", "(0,), 'shape': (1,)")), "repeated key \"shape\"");
-  expect_refusal(npy(describe("<f8", "(0,)") + "\x1b[0m"), "\"?[0m\" in place of its end");
-  expect_refusal(npy("{'descr': '<f8', 'shape': (0,)}"), "lacks the key \"fortran_order\"");
+  expect_refusal(npy(describe("<f8", "(0,), 'shape': (1,)")), "repeated key 'shape'");
+  expect_refusal(npy(describe("<f8", "(0,)") + "\x1b[0m"), "'\\x1b[0m' in place of its end");
+  expect_refusal(npy("{'descr': '<f8', 'shape': (0,)}"), "lacks the key 'fortran_order'");
   expect_refusal(npy("{'descr"), "in place of a string");
   EXPECT_THROW(open(npy(describe("<f16", "(0,)"))), TypeError);
   EXPECT_THROW(open(npy(describe("<f8", "(0,1,1,1,1,1,1,1,1)"))), LimitError);

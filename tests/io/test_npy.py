@@ -1,5 +1,6 @@
 """Facet reads what NumPy writes, and NumPy reads what Facet writes."""
 
+import gzip
 import itertools
 import math
 import os
@@ -56,14 +57,15 @@ def test_written_file_is_the_one_numpy_writes(tmp_path):
 @pytest.mark.parametrize(
     ("save", "cause"),
     [
-        (lambda file: np.save(file, np.array(["text"])), 'type "<U4"'),
-        (lambda file: np.save(file, np.zeros(2, "M8[s]")), 'type "<M8[s]"'),
+        (lambda file: np.save(file, np.array(["text"])), "type '<U4'"),
+        (lambda file: np.save(file, np.zeros(2, "M8[s]")), "type '<M8[s]'"),
         (lambda file: np.save(file, np.array([{}, 1])), "pickled Python objects"),
         (lambda file: np.save(file, np.zeros(2, [("x", "f8")])), "a structured array"),
         (lambda file: np.save(file, np.zeros((1,) * 9)), "more than 8 dimensions"),
         (lambda file: [np.save(file, [1]), np.save(file, [2])], "more than one array"),
         (lambda file: np.savez(file, x=[1]), "zip archive"),
-        (lambda file: np.savetxt(file, [1.5]), 'no .npy file: it starts with "1.5'),
+        (lambda file: np.savetxt(file, [1.5]), "no .npy file: it starts with '1.5"),
+        (lambda file: file.write(gzip.compress(b"\x93NUMPY")), "compressed"),
     ],
 )
 def test_refusal_names_file_and_cause(tmp_path, save, cause):

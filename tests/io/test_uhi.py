@@ -1,5 +1,7 @@
 """boost-histogram and hist load what Facet writes, and Facet loads what they write."""
 
+import bz2
+import gzip
 import json
 import os
 import subprocess
@@ -187,4 +189,20 @@ def test_refusal_names_file_and_cause(tmp_path, stored, cause):
     result = tool("copy", tmp_path / "in.json", tmp_path / "out.json")
     assert result.returncode == 1
     assert "in.json" in result.stderr
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (lambda text: text.encode("utf-16"), "the file is in UTF-16"),
+        (lambda text: gzip.compress(text.encode()), "unpack it with gzip"),
+        (lambda text: bz2.compress(text.encode()), "unpack it with bzip2"),
+        (lambda text: b"", "the file is empty"),
+    ],
+)
+def test_file_saved_in_another_way_says_so(tmp_path, saved, cause):
+    (tmp_path / "in.json").write_bytes(saved(dumps(changed())))
+    result = tool("copy", tmp_path / "in.json", tmp_path / "out.json")
+    assert result.returncode == 1
     assert cause in result.stderr

@@ -119,9 +119,8 @@ TEST_P(MatrixMarket, RefusesWhatIsCutShortOrAmbiguous) {
   refuses("coordinate real", "1 1 0", "1: the line ends before the banner's symmetry");
   refuses("coordinate rational general", "1 1 0", "1: the banner's field 'rational' is none of");
   for (const auto& [text, cause] :
-       {std::pair("", "starts with a line such as"),
-        std::pair("2 2 0\n", "starts with a line such as"), std::pair("\x1f\x8b\x08", "compressed"),
-        std::pair("\xff\xfe%", "UTF-16")}) {
+       {std::pair("", "empty"), std::pair("2 2 0\n", "starts with a line such as"),
+        std::pair("\x1f\x8b\x08", "compressed"), std::pair("\xff\xfe%", "UTF-16")}) {
     io::write_file(path, text);
     EXPECT_THAT(message_of<io::FormatError>([&] { io::read_matrix_market(instance, path); }),
                 HasSubstr(cause));
