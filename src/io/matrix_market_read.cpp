@@ -132,8 +132,9 @@ class Body {
                                       claimed, " lines of entries that its sizes announce"));
     }
     if (found > claimed) {
-      at_line(claimed).fail(message("the sizes announce ", claimed,
-                                    " lines of entries, but the file goes on and has ", found));
+      MarketText extra = at_line(claimed);
+      extra.fail(message("the sizes announce ", claimed, " lines of entries, but the file has ",
+                         found, " and goes on with ", excerpt(extra.word(""))));
     }
   }
 
@@ -307,6 +308,10 @@ MarketMatrix parse_matrix_market(const Instance& host, const std::filesystem::pa
   const InputFile file(path);
   MarketText text(file);
   const Header header = read_header(text);
+  // An array with a whole row on each line would otherwise seem to be cut short.
+  if (MarketText first = text; !header.coordinate && header.lines > 0 && first.find_data()) {
+    read_value(first, header, false);
+  }
   const Body body(host, text, header.lines);
   MarketMatrix matrix{
       .rows = header.rows,

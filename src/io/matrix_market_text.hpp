@@ -39,10 +39,10 @@ class MarketText {
     at_ = found != nullptr ? static_cast<const char*>(found) + 1 : end_;
   }
 
-  /// Whether this line has another word before its end or a comment.
+  /// Whether this line has another word before its end or a comment, which starts a word.
   bool has_word() {
     while (at_ != end_ && is_blank(*at_)) ++at_;
-    return !ends_word(at_);
+    return !ends_word(at_) && *at_ != '%';
   }
 
   /// The next word of this line, which is called `what` if it is missing.
@@ -76,7 +76,7 @@ class MarketText {
   }
 
   [[nodiscard]] bool ends_word(const char* at) const {
-    return at == end_ || *at == line_end_ || is_blank(*at) || *at == '%';
+    return at == end_ || *at == line_end_ || is_blank(*at);
   }
 
   template <class Number>

@@ -85,8 +85,8 @@ TEST_P(MatrixMarket, TakesTheLibertiesOfRealFiles) {
 }
 
 TEST_P(MatrixMarket, NeverReadsPartOfANumber) {
-  for (const std::string word :
-       {"1,5", "1.5x", "1e", "1e+", "1.2.3", "0x10", "1_000", "--1", "+-1", "1-2", ".", "1.#INF"}) {
+  for (const std::string word : {"1,5", "1.5x", "1e", "1e+", "1.2.3", "0x10", "1_000", "--1", "+-1",
+                                 "1-2", ".", "1.#INF", "50%"}) {
     refuses(general, "1 1 1; 1 1 " + word, "3: the value '" + word + "' is not a number");
   }
   refuses(general, "2 2 1; 1.5 1 1", "3: the row '1.5' is no whole number");
@@ -104,6 +104,9 @@ TEST_P(MatrixMarket, RefusesWhatIsCutShortOrAmbiguous) {
   refuses("array real general", "4000000000 4000000000; 1", "2: no file can hold");
   refuses(general, "% nothing", "3: the file is cut short");
   refuses(general, "2 2 1; 1 1 1;; 2 2 1", "5: the sizes announce 1 lines of entries");
+  refuses(general, "1 1 1; 1 1 1;\x1a",
+          "4: the sizes announce 1 lines of entries, but the file has 2 and goes on with '\\x1a'");
+  refuses("array real general", "2 2; 1 2; 3 4", "3: the line should hold only one real entry");
   refuses(general, "2 2 2; 1 1; 2 2 1", "3: the line ends before the value");
   refuses(general, "2 2 1; 1 1 1 2", "3: the line should hold only one real entry");
   refuses("coordinate pattern general", "2 2 1; 1 1 5", "3: the line should hold only the row");
