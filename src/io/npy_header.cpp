@@ -4,6 +4,7 @@
 #include <facet/core/message.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <limits>
@@ -25,6 +26,23 @@ std::string type_code(ElementType type) {
   constexpr std::string_view letters = "biufc";
   return letters[static_cast<std::size_t>(kind_of(type))] + std::to_string(size_of(type));
 }
+
+/// The other spellings that `numpy.dtype` takes, by `ElementType`. Not "l", whose size varies.
+constexpr std::array<std::array<std::string_view, 2>, ElementTypes::size> type_aliases{
+    {{"?", "bool"},
+     {"b", "int8"},
+     {"h", "int16"},
+     {"i", "int32"},
+     {"q", "int64"},
+     {"B", "uint8"},
+     {"H", "uint16"},
+     {"I", "uint32"},
+     {"Q", "uint64"},
+     {"e", "float16"},
+     {"f", "float32"},
+     {"d", "float64"},
+     {"F", "complex64"},
+     {"D", "complex128"}}};
 
 /// Reads the Python dictionary that describes the array, in any spelling of it that writers use.
 class DictionaryParser {
@@ -106,7 +124,8 @@ class DictionaryParser {
     }
     for (int position = 0; position < ElementTypes::size; ++position) {
       header_.type = static_cast<ElementType>(position);
-      if (type_code(header_.type) == (code == "?" ? "b1" : code)) return;
+      const auto& [letter, word] = type_aliases.at(position);
+      if (code == type_code(header_.type) || code == letter || code == word) return;
     }
     fail_on_type(code.starts_with('O') ? "pickled Python objects"
                                        : message("elements of type ", excerpt(description)));

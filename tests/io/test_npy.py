@@ -48,6 +48,19 @@ def test_every_type_shape_and_order_survives(tmp_path, version, order, piece):
         assert got.tobytes() == expected.tobytes(), source
 
 
+def test_type_may_be_a_letter_or_a_name(tmp_path):
+    letters = "?bhiqBHIQefdFD"
+    for spelling in [*(">" + one for one in letters), *(np.dtype(one).name for one in letters)]:
+        expected = np.array([0, 1, 100], spelling)
+        with (tmp_path / "in.npy").open("wb") as file:
+            header = {"descr": spelling, "fortran_order": False, "shape": (3,)}
+            np.lib.format.write_array_header_1_0(file, header)
+            file.write(expected.tobytes())
+        assert copy([tmp_path / "in.npy", tmp_path / "out.npy"]).returncode == 0
+        got = np.load(tmp_path / "out.npy")
+        assert (got.dtype.name, got.tolist()) == (expected.dtype.name, expected.tolist())
+
+
 def test_written_file_is_the_one_numpy_writes(tmp_path):
     np.save(tmp_path / "in.npy", np.arange(6.0).reshape(2, 3))
     assert copy([tmp_path / "in.npy", tmp_path / "out.npy"]).returncode == 0
