@@ -129,11 +129,13 @@ std::optional<JsonNode> facet_info(const JsonNode& node) {
 std::optional<std::string> stored_label(const JsonNode& node) {
   const auto metadata = node.find("metadata");
   if (!metadata) return std::nullopt;
+  std::optional<std::string> found;
+  // hist writes an empty label for an axis that has only a name.
   for (const char* key : {"label", "name"}) {
     const auto label = metadata->find(key);
-    if (label && label->value().is_string()) return label->text();
+    if (label && label->value().is_string() && found.value_or("").empty()) found = label->text();
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace facet::io::detail

@@ -32,7 +32,8 @@ Axis read_axis(const JsonNode& node);
 /// What Facet wrote in the `writer_info` of a histogram or an axis.
 std::optional<JsonNode> facet_info(const JsonNode& node);
 
-/// The label in the `metadata` of a histogram or an axis, or else the name there.
+/// The label in the `metadata` of a histogram or an axis, or the name there if it is missing or
+/// empty.
 std::optional<std::string> stored_label(const JsonNode& node);
 
 }  // namespace facet::io::detail

@@ -134,6 +134,11 @@ def test_facet_loads_hist(tmp_path):
         assert (copy.label, copy.axes[0].label) == ("NaN µ", "p [GeV]")
 
 
+def test_axis_with_only_a_name_keeps_it(tmp_path):
+    original = hist.Hist(hist.axis.Regular(3, 0, 3, name="x"))
+    assert hist.Hist(through_facet(tmp_path, dumps(original))).axes[0].label == "x"
+
+
 def test_storage_without_values_is_empty(tmp_path):
     stored = bh.serialization.to_uhi(bh.Histogram(AXES["regular"]), keep_storage=False)
     assert through_facet(tmp_path, dumps(stored))["storage"]["values"].tolist() == [0] * 7
