@@ -23,7 +23,7 @@
 namespace facet::io::detail {
 
 /// Parses JSON, with the numbers that are not finite as Python and Facet write them. Those become
-/// the strings "nan", "inf" and "-inf". Throws `FormatError`.
+/// the strings "nan", "inf" and "-inf". Throws `FormatError`, also for a key that repeats.
 nlohmann::json parse_json(const std::filesystem::path& path, std::string_view text);
 
 /// A value in a JSON file. Whatever is missing or of the wrong type is a `FormatError` that says

@@ -151,6 +151,13 @@ def changed(axis=None, rank=1, **storage):
     return stored
 
 
+def test_infinity_may_be_respelt(tmp_path):
+    text = dumps(changed(type="double", values="X"))
+    text = text.replace('"X"', "[1e999,1E+999,-1e+999,-1E999,Infinity]")
+    values = through_facet(tmp_path, text)["storage"]["values"]
+    assert values.tolist() == [np.inf, np.inf, -np.inf, -np.inf, np.inf]
+
+
 def test_whole_numbers_may_have_a_point(tmp_path):
     stored = changed({"bins": 5.0}, values=[0.0, 1.0, -2.0, 3e2, 4])
     assert through_facet(tmp_path, dumps(stored))["storage"]["values"].tolist() == [
@@ -204,6 +211,7 @@ def test_refusal_names_file_and_cause(tmp_path, stored, cause):
         (lambda text: gzip.compress(text.encode()), "unpack it with gzip"),
         (lambda text: bz2.compress(text.encode()), "unpack it with bzip2"),
         (lambda text: b"", "the file is empty"),
+        (lambda text: f'{{"h": {text},\n"h": {text}}}'.encode(), ':2: an object has the key "h"'),
     ],
 )
 def test_file_saved_in_another_way_says_so(tmp_path, saved, cause):
