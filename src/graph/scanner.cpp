@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 #include "../core/parse_number.hpp"
 #include "../device/text.hpp"
@@ -21,6 +22,31 @@ constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "
 constexpr auto symbols = std::to_array<std::string_view>(
     {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
      "@",  "&",  "|",  "^",  "~",  "<",  ">",  "=",  "(", ")", "[", "]", ","});
+
+/// Signs that come with a formula copied from a document, and how Python writes them.
+constexpr auto typeset_signs =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"−", "-"},
+                                                                  {"–", "-"},
+                                                                  {"×", "*"},
+                                                                  {"·", "*"},
+                                                                  {"÷", "/"},
+                                                                  {"≤", "<="},
+                                                                  {"≥", ">="},
+                                                                  {"≠", "!="},
+                                                                  {"²", "**2"},
+                                                                  {"³", "**3"},
+                                                                  {"‘", "'"},
+                                                                  {"’", "'"},
+                                                                  {"“", "\""},
+                                                                  {"”", "\""}});
+
+/// What to write for the typeset sign that starts `text`; empty if there is none.
+std::string_view plain_sign(std::string_view text) {
+  for (const auto& [typeset, plain] : typeset_signs) {
+    if (text.starts_with(typeset)) return plain;
+  }
+  return {};
+}
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -42,7 +68,7 @@ std::size_t blank_length(std::string_view text) {
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size() && is_in_word(text[length]) &&
-         blank_length(text.substr(length)) == 0) {
+         blank_length(text.substr(length)) == 0 && plain_sign(text.substr(length)).empty()) {
     ++length;
   }
   return length;
@@ -104,6 +130,9 @@ Token next_token(Origin& place) {
   }
   for (const std::string_view symbol : symbols) {
     if (rest.starts_with(symbol)) return take(Kind::symbol, symbol.size());
+  }
+  if (const std::string_view plain = plain_sign(rest); !plain.empty()) {
+    place.refuse(message("this sign is typeset; write ", plain, " in its place"));
   }
   place.refuse(rest[0] == '.'   ? "a name has no parts here; write sqrt(x) and real(z)"
                : rest[0] == '!' ? "Python has no '!'; write 'not' or '~'"

@@ -84,6 +84,13 @@ def test_eval_errors_leave_the_output_alone(facet, data):
     np.testing.assert_array_equal(np.load(facet.folder / "out.npy"), before)
 
 
+@pytest.mark.parametrize(
+    ("expression", "plain"), [("x \u2212 1", "-"), ("2\u00d7x", "*"), ("x²", "**2"), ("x≤1", "<=")]
+)
+def test_typeset_sign_is_named(facet, data, expression, plain):
+    assert f"write {plain} in its place" in facet.error(["eval", expression, "x=x.npy"])
+
+
 def test_hist_of_expressions(facet, data):
     x, y, z, w = (data[name] for name in "xyzw")
     names = "x=x.npy y=y.npy z=z.npy w=w.npy"
