@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <random>
+#include <string>
 #include <utility>
 
 namespace facet::io {
@@ -17,18 +18,22 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   const auto earlier = fs::status(path_, error);
   if (error && earlier.type() != fs::file_type::not_found) throw FileError("write", path_, error);
-  if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
-    stream_ = std::fopen(path_.c_str(), "wbe");
-    require(stream_ != nullptr);
-    return;
-  }
   // Absolute, since the working directory may change before the rename.
   target_ = fs::absolute(path_, error);
   if (error) throw FileError("write", path_, error);
   while (fs::is_symlink(target_, error)) {
+    // Such as /dev/stdout. A rename would take the file from those who have it open.
+    if (fs::equivalent(target_.parent_path(), "/dev/fd", error)) {
+      adopt(fcntl(std::stoi(target_.filename()), F_DUPFD_CLOEXEC, 0));
+      return;
+    }
     target_ = target_.parent_path() / fs::read_symlink(target_, error);
   }
-  open_temporary(earlier);
+  if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
+    adopt(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    open_temporary(earlier);
+  }
 }
 
 void OutputFile::open_temporary(const fs::file_status& earlier) {
@@ -45,6 +50,11 @@ void OutputFile::open_temporary(const fs::file_status& earlier) {
   temporary_ = std::move(name);
   // This undoes the umask. Where it fails, the file is no more open than the earlier one.
   if (replaces) fchmod(descriptor, mode);
+  adopt(descriptor);
+}
+
+void OutputFile::adopt(int descriptor) {
+  require(descriptor >= 0);
   stream_ = fdopen(descriptor, "wb");
   if (stream_ == nullptr) close(descriptor);
   require(stream_ != nullptr);

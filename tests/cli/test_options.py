@@ -149,6 +149,16 @@ def test_full_disk_is_reported(facet):
     assert b"No space left" in result.stderr
 
 
+def test_output_to_dev_stdout_keeps_what_is_there(facet):
+    with (facet.folder / "log").open("wb", buffering=0) as log:
+        log.write(b"before")
+        assert facet.run("eval 1 -o /dev/stdout", stdout=log).returncode == 0
+        log.write(b"after")
+    written = (facet.folder / "log").read_bytes()
+    assert written.startswith(b"before\x93NUMPY")
+    assert written.endswith(b"after")
+
+
 def test_help(facet):
     assert "devices" in facet.text("--help")
     assert "--outside" in facet.text("hist --help")

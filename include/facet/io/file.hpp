@@ -30,8 +30,9 @@ class InputFile {
 
 /// A file that appears whole or not at all. Writes go to a temporary file in the same folder, which
 /// `commit` renames; until then, and after any failure, an earlier file at `path` is untouched. Its
-/// permissions and the symbolic links to it are kept. A pipe or a device is written directly.
-/// Every call throws `FileError` when it fails, as on a full disk.
+/// permissions and the symbolic links to it are kept. A pipe, a device, or an open descriptor such
+/// as `/dev/stdout` is written directly. Every call throws `FileError` when it fails, as on a full
+/// disk.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
@@ -49,6 +50,7 @@ class OutputFile {
 
  private:
   void open_temporary(const std::filesystem::file_status& earlier);
+  void adopt(int descriptor);
   void require(bool success);
   void discard() noexcept;
 
