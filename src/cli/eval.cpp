@@ -10,6 +10,7 @@
 #include <iostream>
 #include <vector>
 
+#include "../io/text.hpp"
 #include "commands.hpp"
 #include "job.hpp"
 
@@ -96,7 +97,7 @@ void run_eval(const EvalArguments& arguments) {
                          : whole_array(files.emplace_back(path)));
   }
   report(executor.run(inputs)["result"], arguments.output);
-  if (arguments.explain) std::cerr << executor.plans()[0].text;
+  if (arguments.explain) std::cerr << io::detail::printable_lines(executor.plans()[0].text);
 }
 
 }  // namespace facet::cli

@@ -6,6 +6,7 @@
 #include <new>
 #include <system_error>
 
+#include "../io/text.hpp"
 #include "commands.hpp"
 
 namespace facet::cli {
@@ -124,6 +125,10 @@ void run(int argc, char** argv) {
   }
 }
 
+void complain(const std::string& problem) {
+  std::cerr << "facet: " << io::detail::printable_lines(problem) << '\n';
+}
+
 }  // namespace
 }  // namespace facet::cli
 
@@ -132,11 +137,11 @@ int main(int argc, char** argv) {
     facet::cli::run(argc, argv);
     return 0;
   } catch (const CLI::ParseError& error) {
-    std::cerr << "facet: " << error.what() << "; see --help\n";
+    facet::cli::complain(error.what() + std::string("; see --help"));
   } catch (const std::bad_alloc&) {
     std::cerr << "facet: out of memory; try fewer bins\n";
   } catch (const std::exception& error) {
-    std::cerr << "facet: " << error.what() << '\n';
+    facet::cli::complain(error.what());
   }
   return 1;
 }

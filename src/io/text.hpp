@@ -16,6 +16,9 @@ std::string json_string(std::string_view text);
 /// With U+FFFD for each control character, so it is safe in a terminal.
 std::string printable(std::string_view text);
 
+/// Printable, but with its line ends.
+std::string printable_lines(std::string_view text);
+
 /// Printable, and with XML's markup escaped.
 std::string xml_text(std::string_view text);
 

@@ -134,6 +134,16 @@ def test_bad_value_gets_one_message(facet, words, cause):
     assert cause in facet.error(words)
 
 
+@pytest.mark.parametrize(
+    "words", ["@", "hist @.npy", "hist x.npy --bins @", "hist x.npy --device @", "eval 1+@"]
+)
+def test_message_stays_text(facet, words):
+    facet.save(x=[1])
+    text = facet.error(words.replace("@", "a\x1b[2J\x9b\udce9"))
+    assert "[2J��" in text
+    assert text.replace("\n", "").isprintable()
+
+
 def test_failure_leaves_an_earlier_output(facet):
     facet.save(x=[1, np.inf])
     (facet.folder / "h.json").write_text("earlier")
