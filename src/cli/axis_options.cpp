@@ -78,6 +78,7 @@ Axis explicit_axis(std::string_view list, const AxisOptions& options) {
     words.push_back(trimmed(list.substr(start, comma - start)));
     start = comma + 1;
   }
+  if (words.size() < 2) refuse("--edges", list, "at least 2 edges, with commas between");
   if (auto axis = integer_axis<std::int64_t>(words, options)) return *axis;
   if (auto axis = integer_axis<std::uint64_t>(words, options)) return *axis;
   const auto each = [&]<class T>(T (*parse)(std::string_view)) {

@@ -7,6 +7,7 @@
 #endif
 
 #include <deque>
+#include <filesystem>
 #include <iostream>
 #include <vector>
 
@@ -62,6 +63,14 @@ void print_array(const Array& array) {
   });
 }
 
+/// A name with no extension, such as /dev/stdout, promises no other format.
+void check_output_name(const std::string& name) {
+  if (has_extension(name, ".npy") || has_extension(name, ".mtx")) return;
+  if (!name.empty() && !std::filesystem::path(name).has_extension()) return;
+  throw ValueError(message("-o takes a name that ends in .npy or .mtx, not \"", name,
+                           "\"; for text, leave out -o"));
+}
+
 void report(const Value& result, const std::optional<std::string>& output) {
   if (output && has_extension(*output, ".mtx")) return write_matrix(*output, result);
   if (result.if_array() == nullptr) {
@@ -74,6 +83,7 @@ void report(const Value& result, const std::optional<std::string>& output) {
 }  // namespace
 
 void run_eval(const EvalArguments& arguments) {
+  if (arguments.output) check_output_name(*arguments.output);
   Graph graph;
   std::vector<std::string> paths;
   for (const std::string& text : arguments.bindings) {

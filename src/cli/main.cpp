@@ -1,6 +1,5 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
-#include <deque>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -105,13 +104,14 @@ void run(int argc, char** argv) {
   add_hist(app, hist);
   add_eval(app, eval);
   // An expression may start with a minus; a blank before that keeps it from being an option.
-  std::deque<std::string> expressions;
-  for (int i = 2; i < argc && argv[1] == std::string_view("eval"); ++i) {
+  std::string expression;
+  for (int i = 2; i < argc && argv[1] == std::string_view("eval") && expression.empty(); ++i) {
     const std::string word = argv[i];
     if (word == "-o" || word == "--output" || word == "--device") {
       ++i;
-    } else if (word.starts_with('-') && !word.starts_with("--") && word != "-h") {
-      argv[i] = expressions.emplace_back(" " + word).data();
+    } else if (!word.starts_with("--") && word != "-h") {
+      expression = " " + word;
+      if (word.starts_with('-')) argv[i] = expression.data();
     }
   }
   try {
