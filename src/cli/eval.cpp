@@ -25,9 +25,9 @@ Value read_matrix(const Instance& instance, const std::string& path) {
   return value_of(io::read_matrix_market(instance, path));
 }
 
-void write_matrix(const std::string& path, const Value& value) {
+void write_matrix(io::OutputFile& file, const Value& value) {
   const sparse::Matrix matrix = matrix_of(value);
-  io::write_matrix_market(matrix.location().instance, path, matrix);
+  io::write_matrix_market(matrix.location().instance, file, matrix);
 }
 #else
 [[noreturn]] void refuse_matrix(const std::string& path) {
@@ -36,15 +36,15 @@ void write_matrix(const std::string& path, const Value& value) {
 }
 
 Value read_matrix(const Instance& /*instance*/, const std::string& path) { refuse_matrix(path); }
-void write_matrix(const std::string& path, const Value& /*value*/) { refuse_matrix(path); }
+void write_matrix(io::OutputFile& file, const Value& /*value*/) { refuse_matrix(file.path()); }
 #endif
 
-void write_array(const std::string& path, Array array) {
+void write_array(io::OutputFile& file, Array array) {
   const Kokkos::DefaultHostExecutionSpace host;
   const bool is_packed = array.is_contiguous() || array.is_contiguous(Order::column_major);
   if (!is_packed || !reaches(host, array.location())) array = array.copy_to(host);
   array.wait();
-  io::write_npy(path, array.type(), array.shape(), array.data(),
+  io::write_npy(file, array.type(), array.shape(), array.data(),
                 array.is_contiguous() ? io::Order::c : io::Order::fortran);
 }
 
@@ -71,13 +71,14 @@ void check_output_name(const std::string& name) {
                            "\"; for text, leave out -o"));
 }
 
-void report(const Value& result, const std::optional<std::string>& output) {
-  if (output && has_extension(*output, ".mtx")) return write_matrix(*output, result);
+void report(const Value& result, io::OutputFile* output) {
+  if (output != nullptr && has_extension(output->path().native(), ".mtx"))
+    return write_matrix(*output, result);
   if (result.if_array() == nullptr) {
     throw TypeError(
         "the result is a sparse matrix; write it to a .mtx file, or ask for dense(...)");
   }
-  output ? write_array(*output, result.array()) : print_array(result.array());
+  output != nullptr ? write_array(*output, result.array()) : print_array(result.array());
 }
 
 }  // namespace
@@ -97,6 +98,7 @@ void run_eval(const EvalArguments& arguments) {
 
   std::deque<io::NpyFile> files;
   Runtime runtime(arguments.device);
+  const auto output = open_output(arguments.output);
   const std::string& device = runtime.device().name;
   Executor executor(runtime.context(), graph, {.device = device});
   std::vector<Value> inputs;
@@ -106,7 +108,7 @@ void run_eval(const EvalArguments& arguments) {
                          ? read_matrix(runtime.context().instance(device), path)
                          : whole_array(files.emplace_back(path)));
   }
-  report(executor.run(inputs)["result"], arguments.output);
+  report(executor.run(inputs)["result"], output.get());
   if (arguments.explain) std::cerr << io::detail::printable_lines(executor.plans()[0].text);
 }
 

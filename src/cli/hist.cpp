@@ -22,17 +22,19 @@ Format format_of(const std::optional<std::string>& output) {
 }
 
 void report(const detail::State& histogram, const HistArguments& arguments, Format format,
-            const std::optional<Quantity>& weights) {
+            io::OutputFile* file, const std::optional<Quantity>& weights) {
   if (format == Format::json) {
-    io::OutputFile file(*arguments.output);
-    io::detail::write_uhi(histogram, [&](std::string_view text) { file.write(text); });
-    file.commit();
+    io::detail::write_uhi(histogram, [&](std::string_view text) { file->write(text); });
+    file->commit();
   }
   if (format == Format::svg || !arguments.json) {
     io::Plot plot = io::detail::plot_of(histogram, 0);
     plot.title.clear();
     if (weights) plot.quantity = "sum of " + weights->label;
-    if (format == Format::svg) io::write_file(*arguments.output, io::draw_svg(plot));
+    if (format == Format::svg) {
+      file->write(io::draw_svg(plot));
+      file->commit();
+    }
     if (!arguments.json) std::cout << io::draw_text(plot, io::terminal_of(stdout));
   }
   if (arguments.json)
@@ -49,7 +51,8 @@ void run_hist(const HistArguments& arguments) {
   for (const Quantity& axis : quantities.axes) labels.push_back(axis.label);
   const std::vector<Bins> bins = requested_bins(arguments.axis_options, labels);
   Runtime runtime(arguments.device);
-  report(histogram_of(runtime, quantities, bins).impl_state(), arguments, format,
+  const auto output = open_output(arguments.output);
+  report(histogram_of(runtime, quantities, bins).impl_state(), arguments, format, output.get(),
          quantities.weights);
 }
 

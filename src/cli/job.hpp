@@ -4,6 +4,7 @@
 #include <facet/io/npy.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,10 @@ class Runtime {
   Kokkos::ScopeGuard kokkos_;
   Context context_;
 };
+
+/// The file of `-o`, or null. Open it before the work, so that a bad path costs no time. A signal
+/// that asks the program to stop then removes what is unfinished.
+std::unique_ptr<io::OutputFile> open_output(const std::optional<std::string>& path);
 
 struct Binding {
   std::string name, path;

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -133,6 +134,8 @@ void complain(const std::string& problem) {
 }  // namespace facet::cli
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails like one to a full disk.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
     facet::cli::run(argc, argv);
     return 0;

@@ -40,7 +40,7 @@ class Line {
 
 }  // namespace
 
-void print_matrix_market(const std::filesystem::path& path, const MarketMatrix& matrix) {
+void print_matrix_market(OutputFile& file, const MarketMatrix& matrix) {
   using AddValue = void (*)(Line&, const void*, int64_t);
   const AddValue add_value = visit(matrix.values, []<class T>(std::type_identity<T>) -> AddValue {
     return [](Line& line, const void* values, int64_t i) {
@@ -50,7 +50,6 @@ void print_matrix_market(const std::filesystem::path& path, const MarketMatrix& 
   const void* const values = matrix.buffers[0].data();
   const ElementKind kind = kind_of(matrix.values);
 
-  OutputFile file(path);
   file.write(facet::detail::message("%%MatrixMarket matrix ",
                                     matrix.strides ? "array" : "coordinate",
                                     kind == ElementKind::complex ? " complex"

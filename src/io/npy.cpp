@@ -123,13 +123,18 @@ std::span<char> NpyFile::allocate(std::size_t bytes) {
 
 void write_npy(const std::filesystem::path& path, ElementType type,
                std::span<const std::int64_t> shape, const void* data, Order order) {
-  detail::check_rank(path, shape.size());
+  OutputFile file(path);
+  write_npy(file, type, shape, data, order);
+}
+
+void write_npy(OutputFile& file, ElementType type, std::span<const std::int64_t> shape,
+               const void* data, Order order) {
+  detail::check_rank(file.path(), shape.size());
   const auto bytes = detail::array_bytes(type, shape);
   if (!bytes) {
-    throw ShapeError(message(path.string(), ": the shape ", detail::shape_text(shape),
+    throw ShapeError(message(file.path().string(), ": the shape ", detail::shape_text(shape),
                              " is negative or too large"));
   }
-  OutputFile file(path);
   file.write(detail::format_npy_header(type, shape, order));
   file.write({static_cast<const char*>(data), static_cast<std::size_t>(*bytes)});
   file.commit();

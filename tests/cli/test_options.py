@@ -1,6 +1,10 @@
 """The program's commands, options and messages."""
 
 import json
+import os
+import resource
+import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -160,6 +164,39 @@ def test_full_disk_is_reported(facet):
         result = facet.run("hist x.npy --json", stdout=full)
     assert result.returncode == 1
     assert b"No space left" in result.stderr
+
+
+def test_size_limit_is_reported(facet):
+    facet.save(x=np.zeros(100_000))
+    result = facet.run(
+        "eval x x=x.npy -o y.npy",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (65536, 65536)),
+    )
+    assert (result.returncode, result.stderr) == (1, b"facet: cannot write y.npy: File too large\n")
+    assert os.listdir(facet.folder) == ["x.npy"]
+
+
+def test_bad_output_is_found_before_the_work(facet):
+    facet.save(x=[1, np.inf])
+    assert "cannot write" in facet.error("hist x.npy -o missing/h.json")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
+def test_stopped_job_leaves_only_the_earlier_output(facet, stop):
+    (facet.folder / "y.npy").write_text("earlier")
+    os.mkfifo(facet.folder / "x.npy")
+    command = facet.command("eval x x=x.npy -o y.npy")
+    with (
+        subprocess.Popen(
+            command, cwd=facet.folder, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
+        ) as process,
+        (facet.folder / "x.npy").open("w"),  # The program now waits for its input.
+    ):
+        assert len(os.listdir(facet.folder)) == 3
+        process.send_signal(stop)
+        assert process.wait() == -stop
+    assert sorted(os.listdir(facet.folder)) == ["x.npy", "y.npy"]
+    assert (facet.folder / "y.npy").read_text() == "earlier"
 
 
 def test_output_to_dev_stdout_keeps_what_is_there(facet):

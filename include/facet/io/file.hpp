@@ -42,6 +42,11 @@ class OutputFile {
   /// Discards what was not committed.
   ~OutputFile();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// The file that is being filled, for a signal handler to remove. Empty if there is none.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
   /// Buffered, so small pieces are cheap.
   void write(std::string_view bytes);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <facet/array/buffer.hpp>
-#include <facet/io/error.hpp>
+#include <facet/io/file.hpp>
 #include <facet/sparse/convert.hpp>
 #include <facet/sparse/matrix.hpp>
 
@@ -27,7 +27,7 @@ struct MarketMatrix {
 MarketMatrix parse_matrix_market(const Instance& host, const std::filesystem::path& path);
 
 /// Takes any dense matrix, and COO with i64 indices.
-void print_matrix_market(const std::filesystem::path& path, const MarketMatrix& matrix);
+void print_matrix_market(OutputFile& file, const MarketMatrix& matrix);
 
 }  // namespace detail
 
@@ -55,10 +55,10 @@ inline sparse::Matrix read_matrix_market(const Location& location,
 }
 
 /// Writes a sparse matrix as a sorted coordinate file, and a dense one as an array file. Every
-/// value reads back exactly. The file appears whole or not at all; see `OutputFile`.
+/// value reads back exactly. It commits `output`.
 ///
 /// Needs `Facet::sparse`. Blocks. Throws `FileError`, and what `convert` throws.
-inline void write_matrix_market(const Instance& instance, const std::filesystem::path& path,
+inline void write_matrix_market(const Instance& instance, OutputFile& output,
                                 const sparse::Matrix& matrix) {
   const bool dense = matrix.descriptor().encoding() == sparse::Encoding::dense;
   if (dense) sparse::validate(instance, matrix);
@@ -73,7 +73,14 @@ inline void write_matrix_market(const Instance& instance, const std::filesystem:
     file.buffers.at(i) = facet::detail::on_host(source.buffer(i));
   }
   facet::detail::fence(instance, "facet::write_matrix_market");
-  detail::print_matrix_market(path, file);
+  detail::print_matrix_market(output, file);
+}
+
+/// The same, to a file that appears whole or not at all.
+inline void write_matrix_market(const Instance& instance, const std::filesystem::path& path,
+                                const sparse::Matrix& matrix) {
+  OutputFile output(path);
+  write_matrix_market(instance, output, matrix);
 }
 
 }  // namespace facet::io

@@ -82,6 +82,10 @@ class NpyFile {
 void write_npy(const std::filesystem::path& path, ElementType type,
                std::span<const std::int64_t> shape, const void* data, Order order = Order::c);
 
+/// The same, into an open file, which it commits.
+void write_npy(OutputFile& file, ElementType type, std::span<const std::int64_t> shape,
+               const void* data, Order order = Order::c);
+
 /// Writes a View of any layout, in memory that `exec` reaches, after the work queued on `exec`.
 /// Fences `exec`. Only a View that is strided, or that the host cannot reach, is copied.
 template <class Exec, class View>
