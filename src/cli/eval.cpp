@@ -14,6 +14,7 @@
 #include "../io/text.hpp"
 #include "commands.hpp"
 #include "job.hpp"
+#include "progress.hpp"
 
 namespace facet::cli {
 namespace {
@@ -72,6 +73,8 @@ void check_output_name(const std::string& name) {
 }
 
 void report(const Value& result, io::OutputFile* output) {
+  Progress progress("writing");
+  if (output != nullptr) progress.show();
   if (output != nullptr && has_extension(output->path().native(), ".mtx"))
     return write_matrix(*output, result);
   if (result.if_array() == nullptr) {
@@ -104,11 +107,13 @@ void run_eval(const EvalArguments& arguments) {
   std::vector<Value> inputs;
   inputs.reserve(paths.size());
   for (const std::string& path : paths) {
-    inputs.push_back(has_extension(path, ".mtx")
-                         ? read_matrix(runtime.context().instance(device), path)
-                         : whole_array(files.emplace_back(path)));
+    inputs.push_back(announced("reading", [&]() -> Value {
+      if (!has_extension(path, ".mtx")) return whole_array(files.emplace_back(path));
+      return read_matrix(runtime.context().instance(device), path);
+    }));
   }
-  report(executor.run(inputs)["result"], output.get());
+  const Value result = announced("evaluating", [&] { return executor.run(inputs)["result"]; });
+  report(result, output.get());
   if (arguments.explain) std::cerr << io::detail::printable_lines(executor.plans()[0].text);
 }
 

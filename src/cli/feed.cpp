@@ -49,6 +49,7 @@ class Reader {
     std::int64_t first = 0;
     do {
       if (size() > most) progress.show(first, size());
+      if (!paired_) progress.show();
       body(piece(first, std::min(most, size() - first)));
       first += most;
     } while (first < size());
@@ -111,6 +112,8 @@ Axis axis_for(HostColumn& column, const Bins& bins) {
     return detail::choose_axis(all, bins);
   }
   const std::int64_t count = std::holds_alternative<BinRule>(bins.choice()) ? reader.size() : 0;
+  Progress progress("choosing the bins");
+  if (count > 0) progress.show();
   Axis axis = detail::choose_axis(Host(), column_of(column.values(reader.piece(0, count))), bins);
   reader.let_go();
   return axis;

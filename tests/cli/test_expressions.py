@@ -55,6 +55,20 @@ def test_eval_prints_values_and_its_plan(facet, data):
     assert plan.count("fused pass on /job:localhost") == 1
 
 
+@pytest.mark.parametrize(
+    ("words", "tasks"),
+    [
+        ("eval 2*x x=x.npy -o out.npy", ["reading...", "evaluating...", "writing..."]),
+        ("hist x.npy --bins fd", ["choosing", "the", "bins..."]),
+        ("hist x-mean(x) x=x.npy --range 0 1", ["filling..."]),
+    ],
+)
+def test_work_on_whole_files_is_named_on_a_terminal(facet, data, words, tasks):
+    shown = facet.on_terminal(words, "stderr")
+    assert shown.split() == tasks
+    assert shown.endswith(" \r")
+
+
 @needs_sparse
 def test_eval_on_matrices(facet):
     matrix = scipy.sparse.random(30, 20, 0.2, random_state=1)
