@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <locale>
+#include <sstream>
 #include <support/folder.hpp>
 #include <support/spaces.hpp>
 
@@ -95,6 +97,25 @@ TEST_F(Uhi, KeepsSumsThatAreNotFinite) {
   const auto values = read_uhi<OnHost<double>>(Host{}, path).values();
   EXPECT_THAT(std::vector(values.data(), values.data() + 3),
               ElementsAre(infinity, -infinity, testing::IsNan()));
+}
+
+TEST_F(Uhi, IgnoresTheGlobalLocale) {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  const OnHost<double> sums(Host{}, "h", {Axis::uniform(1000, 0, 1234.5)});
+  add(sums, 0, 5678.25);
+  std::ostringstream expected;
+  write_uhi(Host{}, expected, sums);
+
+  const std::locale earlier = std::locale::global({std::locale(), new German});
+  std::ostringstream again;
+  write_uhi(Host{}, path, sums);
+  write_uhi(Host{}, again, read_uhi<OnHost<double>>(Host{}, path));
+  std::locale::global(earlier);
+  EXPECT_EQ(again.str(), expected.str());
 }
 
 TEST_F(Uhi, KeepsWhatRoundingWouldLose) {
