@@ -7,6 +7,7 @@
 #include <cctype>
 #include <map>
 
+#include "../core/parse_number.hpp"
 #include "../device/text.hpp"
 #include "../io/text.hpp"
 
@@ -23,7 +24,7 @@ template <class T>
 std::optional<T> number(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  return io::detail::parse_number<T>(text);
+  return detail::parse_number<T>(text);
 }
 
 [[noreturn]] void refuse(std::string_view option, std::string_view value, std::string_view wanted) {
@@ -77,6 +78,7 @@ Axis explicit_axis(std::string_view list, const AxisOptions& options) {
     words.push_back(trimmed(list.substr(start, comma - start)));
     start = comma + 1;
   }
+  if (words.size() < 2) refuse("--edges", list, "at least 2 edges, with commas between");
   if (auto axis = integer_axis<std::int64_t>(words, options)) return *axis;
   if (auto axis = integer_axis<std::uint64_t>(words, options)) return *axis;
   const auto each = [&]<class T>(T (*parse)(std::string_view)) {

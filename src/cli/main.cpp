@@ -1,11 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
-#include <deque>
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <new>
 #include <system_error>
 
+#include "../io/text.hpp"
 #include "commands.hpp"
 
 namespace facet::cli {
@@ -104,13 +105,14 @@ void run(int argc, char** argv) {
   add_hist(app, hist);
   add_eval(app, eval);
   // An expression may start with a minus; a blank before that keeps it from being an option.
-  std::deque<std::string> expressions;
-  for (int i = 2; i < argc && argv[1] == std::string_view("eval"); ++i) {
+  std::string expression;
+  for (int i = 2; i < argc && argv[1] == std::string_view("eval") && expression.empty(); ++i) {
     const std::string word = argv[i];
     if (word == "-o" || word == "--output" || word == "--device") {
       ++i;
-    } else if (word.starts_with('-') && !word.starts_with("--") && word != "-h") {
-      argv[i] = expressions.emplace_back(" " + word).data();
+    } else if (!word.starts_with("--") && word != "-h") {
+      expression = " " + word;
+      if (word.starts_with('-')) argv[i] = expression.data();
     }
   }
   try {
@@ -124,19 +126,25 @@ void run(int argc, char** argv) {
   }
 }
 
+void complain(const std::string& problem) {
+  std::cerr << "facet: " << io::detail::printable_lines(problem) << '\n';
+}
+
 }  // namespace
 }  // namespace facet::cli
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails like one to a full disk.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
     facet::cli::run(argc, argv);
     return 0;
   } catch (const CLI::ParseError& error) {
-    std::cerr << "facet: " << error.what() << "; see --help\n";
+    facet::cli::complain(error.what() + std::string("; see --help"));
   } catch (const std::bad_alloc&) {
     std::cerr << "facet: out of memory; try fewer bins\n";
   } catch (const std::exception& error) {
-    std::cerr << "facet: " << error.what() << '\n';
+    facet::cli::complain(error.what());
   }
   return 1;
 }

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
+#include <utility>
 
+#include "../core/parse_number.hpp"
 #include "../device/text.hpp"
 
 namespace facet {
@@ -21,6 +22,31 @@ constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "
 constexpr auto symbols = std::to_array<std::string_view>(
     {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
      "@",  "&",  "|",  "^",  "~",  "<",  ">",  "=",  "(", ")", "[", "]", ","});
+
+/// Signs that come with a formula copied from a document, and how Python writes them.
+constexpr auto typeset_signs =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"−", "-"},
+                                                                  {"–", "-"},
+                                                                  {"×", "*"},
+                                                                  {"·", "*"},
+                                                                  {"÷", "/"},
+                                                                  {"≤", "<="},
+                                                                  {"≥", ">="},
+                                                                  {"≠", "!="},
+                                                                  {"²", "**2"},
+                                                                  {"³", "**3"},
+                                                                  {"‘", "'"},
+                                                                  {"’", "'"},
+                                                                  {"“", "\""},
+                                                                  {"”", "\""}});
+
+/// What to write for the typeset sign that starts `text`; empty if there is none.
+std::string_view plain_sign(std::string_view text) {
+  for (const auto& [typeset, plain] : typeset_signs) {
+    if (text.starts_with(typeset)) return plain;
+  }
+  return {};
+}
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -42,7 +68,7 @@ std::size_t blank_length(std::string_view text) {
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size() && is_in_word(text[length]) &&
-         blank_length(text.substr(length)) == 0) {
+         blank_length(text.substr(length)) == 0 && plain_sign(text.substr(length)).empty()) {
     ++length;
   }
   return length;
@@ -62,26 +88,18 @@ std::size_t number_length(std::string_view text) {
   return length;
 }
 
-template <class T, class... Base>
-std::optional<T> read_all(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
-                                                                  : std::nullopt;
-}
-
 std::optional<Literal> read_number(std::string_view spelling) {
   std::string text = lower_case(spelling);
   std::erase(text, '_');
   for (const auto& [prefix, base] : {std::pair("0x", 16), std::pair("0o", 8), std::pair("0b", 2)}) {
-    if (text.starts_with(prefix)) return read_all<std::uint64_t>(text.substr(2), base);
+    if (text.starts_with(prefix)) return parse_number<std::uint64_t>(text.substr(2), base);
   }
-  if (const auto whole = read_all<std::uint64_t>(text)) {
+  if (const auto whole = parse_number<std::uint64_t>(text)) {
     // Python refuses 010 too, which is 8 in C.
     return text.starts_with('0') && *whole != 0 ? std::nullopt : whole;
   }
-  if (!text.ends_with('j')) return read_all<double>(text);
-  const auto imaginary = read_all<double>(text.substr(0, text.size() - 1));
+  if (!text.ends_with('j')) return parse_number<double>(text);
+  const auto imaginary = parse_number<double>(text.substr(0, text.size() - 1));
   if (!imaginary) return std::nullopt;
   return Kokkos::complex<double>(0, *imaginary);
 }
@@ -112,6 +130,9 @@ Token next_token(Origin& place) {
   }
   for (const std::string_view symbol : symbols) {
     if (rest.starts_with(symbol)) return take(Kind::symbol, symbol.size());
+  }
+  if (const std::string_view plain = plain_sign(rest); !plain.empty()) {
+    place.refuse(message("this sign is typeset; write ", plain, " in its place"));
   }
   place.refuse(rest[0] == '.'   ? "a name has no parts here; write sqrt(x) and real(z)"
                : rest[0] == '!' ? "Python has no '!'; write 'not' or '~'"

@@ -17,12 +17,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "../core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet::io::detail {
 
 /// Parses JSON, with the numbers that are not finite as Python and Facet write them. Those become
-/// the strings "nan", "inf" and "-inf". Throws `FormatError`.
+/// the strings "nan", "inf" and "-inf". Throws `FormatError`, also for a key that repeats.
 nlohmann::json parse_json(const std::filesystem::path& path, std::string_view text);
 
 /// A value in a JSON file. Whatever is missing or of the wrong type is a `FormatError` that says
@@ -99,7 +100,7 @@ class JsonNode {
     } else {
       if (inner.is_number()) return inner.get<T>();
       if (inner.is_string()) {
-        const auto special = parse_number<T>(inner.get_ref<const std::string&>());
+        const auto special = facet::detail::parse_number<T>(inner.get_ref<const std::string&>());
         if (special && !std::isfinite(*special)) return *special;
       }
       fail(verb, "a number");

@@ -11,11 +11,14 @@
 #include <utility>
 #include <vector>
 
+#include "../device/text.hpp"
 #include "matrix_market_text.hpp"
+#include "text.hpp"
 
 namespace facet::io::detail {
 namespace {
 
+using facet::detail::lower_case;
 using facet::detail::message;
 using std::int64_t;
 using Complex = std::complex<double>;
@@ -37,12 +40,6 @@ struct Header {
   }
 };
 
-std::string lower_case(std::string_view word) {
-  std::string text(word);
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
-
 template <class T>
 T choose(MarketText& text, const char* what,
          std::initializer_list<std::pair<std::string_view, T>> choices) {
@@ -52,7 +49,7 @@ T choose(MarketText& text, const char* what,
     if (lower_case(word) == name) return choice;
     names += message(names.empty() ? "" : ", ", name);
   }
-  text.fail(message(what, " ", quoted(word), " is none of: ", names));
+  text.fail(message(what, " ", excerpt(word), " is none of: ", names));
 }
 
 Header read_banner(MarketText& text) {
@@ -61,7 +58,7 @@ Header read_banner(MarketText& text) {
       lower_case(text.word("")) != "matrixmarket") {
     text.fail(message("a Matrix Market file starts with a line such as '%%MatrixMarket matrix ",
                       "coordinate real general', not with ",
-                      quoted(start.substr(0, start.find_first_of("\r\n")))));
+                      excerpt(start.substr(0, start.find_first_of("\r\n")))));
   }
   Header header;
   choose<bool>(text, "the banner's object", {{"matrix", true}});
@@ -135,8 +132,9 @@ class Body {
                                       claimed, " lines of entries that its sizes announce"));
     }
     if (found > claimed) {
-      at_line(claimed).fail(message("the sizes announce ", claimed,
-                                    " lines of entries, but the file goes on and has ", found));
+      MarketText extra = at_line(claimed);
+      extra.fail(message("the sizes announce ", claimed, " lines of entries, but the file has ",
+                         found, " and goes on with ", excerpt(extra.word(""))));
     }
   }
 
@@ -310,6 +308,10 @@ MarketMatrix parse_matrix_market(const Instance& host, const std::filesystem::pa
   const InputFile file(path);
   MarketText text(file);
   const Header header = read_header(text);
+  // An array with a whole row on each line would otherwise seem to be cut short.
+  if (MarketText first = text; !header.coordinate && header.lines > 0 && first.find_data()) {
+    read_value(first, header, false);
+  }
   const Body body(host, text, header.lines);
   MarketMatrix matrix{
       .rows = header.rows,

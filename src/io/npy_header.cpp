@@ -4,11 +4,14 @@
 #include <facet/core/message.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <limits>
 #include <set>
 #include <utility>
+
+#include "text.hpp"
 
 namespace facet::io::detail {
 namespace {
@@ -24,12 +27,22 @@ std::string type_code(ElementType type) {
   return letters[static_cast<std::size_t>(kind_of(type))] + std::to_string(size_of(type));
 }
 
-/// The start of some text from a file, safe to show on a terminal.
-std::string excerpt(std::string_view text) {
-  std::string shown(text.substr(0, 24));
-  for (char& letter : shown) letter = letter < ' ' || letter > '~' ? '?' : letter;
-  return '"' + shown + (shown.size() < text.size() ? "...\"" : "\"");
-}
+/// The other spellings that `numpy.dtype` takes, by `ElementType`. Not "l", whose size varies.
+constexpr std::array<std::array<std::string_view, 2>, ElementTypes::size> type_aliases{
+    {{"?", "bool"},
+     {"b", "int8"},
+     {"h", "int16"},
+     {"i", "int32"},
+     {"q", "int64"},
+     {"B", "uint8"},
+     {"H", "uint16"},
+     {"I", "uint32"},
+     {"Q", "uint64"},
+     {"e", "float16"},
+     {"f", "float32"},
+     {"d", "float64"},
+     {"F", "complex64"},
+     {"D", "complex128"}}};
 
 /// Reads the Python dictionary that describes the array, in any spelling of it that writers use.
 class DictionaryParser {
@@ -111,7 +124,8 @@ class DictionaryParser {
     }
     for (int position = 0; position < ElementTypes::size; ++position) {
       header_.type = static_cast<ElementType>(position);
-      if (type_code(header_.type) == (code == "?" ? "b1" : code)) return;
+      const auto& [letter, word] = type_aliases.at(position);
+      if (code == type_code(header_.type) || code == letter || code == word) return;
     }
     fail_on_type(code.starts_with('O') ? "pickled Python objects"
                                        : message("elements of type ", excerpt(description)));
@@ -142,12 +156,7 @@ class DictionaryParser {
 
 /// The text of the dictionary, which follows the magic string, the version and its own length.
 std::string_view find_dictionary(const InputFile& file) {
-  auto rest = file.contents();
-  if (rest.empty()) throw FormatError(file.path(), "the file is empty");
-  if (rest.starts_with("PK")) {
-    throw FormatError(file.path(),
-                      "this is a zip archive, such as .npz; unzip it to get .npy files");
-  }
+  auto rest = plain_contents(file);
   const auto take = [&](std::size_t bytes) {
     if (bytes > rest.size()) throw FormatError(file.path(), "the file is cut short in its header");
     return std::exchange(rest, rest.substr(bytes)).substr(0, bytes);

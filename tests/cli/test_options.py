@@ -1,6 +1,10 @@
 """The program's commands, options and messages."""
 
 import json
+import os
+import resource
+import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -124,6 +128,9 @@ def test_scalar_and_empty_arrays(facet):
         ("hist short.npy", "short.npy: the samples run from 1 to inf"),
         ("hist complex.npy", "complex edges"),
         ("hist complex.npy --edges 0,1", "complex edges"),
+        ("hist x.npy --edges 0 1 2", "with commas between"),
+        ("eval x x=x.npy -o x.csv", ".npy or .mtx"),
+        ("eval -x x=x.npy -q", "not expected: -q"),
         ("hist x.npy -o plot.png", ".json or .svg"),
         ("hist x.npy -o missing/h.json", "cannot write missing/h.json"),
     ],
@@ -132,6 +139,16 @@ def test_bad_value_gets_one_message(facet, words, cause):
     x = np.arange(1.0, 7)
     facet.save(x=x, wide=x.reshape(2, 3), tall=x.reshape(3, 2), short=[1, np.inf], complex=[1j])
     assert cause in facet.error(words)
+
+
+@pytest.mark.parametrize(
+    "words", ["@", "hist @.npy", "hist x.npy --bins @", "hist x.npy --device @", "eval 1+@"]
+)
+def test_message_stays_text(facet, words):
+    facet.save(x=[1])
+    text = facet.error(words.replace("@", "a\x1b[2J\x9b\udce9"))
+    assert "[2J��" in text
+    assert text.replace("\n", "").isprintable()
 
 
 def test_failure_leaves_an_earlier_output(facet):
@@ -147,6 +164,49 @@ def test_full_disk_is_reported(facet):
         result = facet.run("hist x.npy --json", stdout=full)
     assert result.returncode == 1
     assert b"No space left" in result.stderr
+
+
+def test_size_limit_is_reported(facet):
+    facet.save(x=np.zeros(100_000))
+    result = facet.run(
+        "eval x x=x.npy -o y.npy",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (65536, 65536)),
+    )
+    assert (result.returncode, result.stderr) == (1, b"facet: cannot write y.npy: File too large\n")
+    assert os.listdir(facet.folder) == ["x.npy"]
+
+
+def test_bad_output_is_found_before_the_work(facet):
+    facet.save(x=[1, np.inf])
+    assert "cannot write" in facet.error("hist x.npy -o missing/h.json")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
+def test_stopped_job_leaves_only_the_earlier_output(facet, stop):
+    (facet.folder / "y.npy").write_text("earlier")
+    os.mkfifo(facet.folder / "x.npy")
+    command = facet.command("eval x x=x.npy -o y.npy")
+    with (
+        subprocess.Popen(
+            command, cwd=facet.folder, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
+        ) as process,
+        (facet.folder / "x.npy").open("w"),  # The program now waits for its input.
+    ):
+        assert len(os.listdir(facet.folder)) == 3
+        process.send_signal(stop)
+        assert process.wait() == -stop
+    assert sorted(os.listdir(facet.folder)) == ["x.npy", "y.npy"]
+    assert (facet.folder / "y.npy").read_text() == "earlier"
+
+
+def test_output_to_dev_stdout_keeps_what_is_there(facet):
+    with (facet.folder / "log").open("wb", buffering=0) as log:
+        log.write(b"before")
+        assert facet.run("eval 1 -o /dev/stdout", stdout=log).returncode == 0
+        log.write(b"after")
+    written = (facet.folder / "log").read_bytes()
+    assert written.startswith(b"before\x93NUMPY")
+    assert written.endswith(b"after")
 
 
 def test_help(facet):

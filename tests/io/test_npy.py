@@ -1,5 +1,6 @@
 """Facet reads what NumPy writes, and NumPy reads what Facet writes."""
 
+import gzip
 import itertools
 import math
 import os
@@ -47,6 +48,19 @@ def test_every_type_shape_and_order_survives(tmp_path, version, order, piece):
         assert got.tobytes() == expected.tobytes(), source
 
 
+def test_type_may_be_a_letter_or_a_name(tmp_path):
+    letters = "?bhiqBHIQefdFD"
+    for spelling in [*(">" + one for one in letters), *(np.dtype(one).name for one in letters)]:
+        expected = np.array([0, 1, 100], spelling)
+        with (tmp_path / "in.npy").open("wb") as file:
+            header = {"descr": spelling, "fortran_order": False, "shape": (3,)}
+            np.lib.format.write_array_header_1_0(file, header)
+            file.write(expected.tobytes())
+        assert copy([tmp_path / "in.npy", tmp_path / "out.npy"]).returncode == 0
+        got = np.load(tmp_path / "out.npy")
+        assert (got.dtype.name, got.tolist()) == (expected.dtype.name, expected.tolist())
+
+
 def test_written_file_is_the_one_numpy_writes(tmp_path):
     np.save(tmp_path / "in.npy", np.arange(6.0).reshape(2, 3))
     assert copy([tmp_path / "in.npy", tmp_path / "out.npy"]).returncode == 0
@@ -56,14 +70,15 @@ def test_written_file_is_the_one_numpy_writes(tmp_path):
 @pytest.mark.parametrize(
     ("save", "cause"),
     [
-        (lambda file: np.save(file, np.array(["text"])), 'type "<U4"'),
-        (lambda file: np.save(file, np.zeros(2, "M8[s]")), 'type "<M8[s]"'),
+        (lambda file: np.save(file, np.array(["text"])), "type '<U4'"),
+        (lambda file: np.save(file, np.zeros(2, "M8[s]")), "type '<M8[s]'"),
         (lambda file: np.save(file, np.array([{}, 1])), "pickled Python objects"),
         (lambda file: np.save(file, np.zeros(2, [("x", "f8")])), "a structured array"),
         (lambda file: np.save(file, np.zeros((1,) * 9)), "more than 8 dimensions"),
         (lambda file: [np.save(file, [1]), np.save(file, [2])], "more than one array"),
         (lambda file: np.savez(file, x=[1]), "zip archive"),
-        (lambda file: np.savetxt(file, [1.5]), 'no .npy file: it starts with "1.5'),
+        (lambda file: np.savetxt(file, [1.5]), "no .npy file: it starts with '1.5"),
+        (lambda file: file.write(gzip.compress(b"\x93NUMPY")), "compressed"),
     ],
 )
 def test_refusal_names_file_and_cause(tmp_path, save, cause):

@@ -1,5 +1,7 @@
 """boost-histogram and hist load what Facet writes, and Facet loads what they write."""
 
+import bz2
+import gzip
 import json
 import os
 import subprocess
@@ -132,6 +134,11 @@ def test_facet_loads_hist(tmp_path):
         assert (copy.label, copy.axes[0].label) == ("NaN µ", "p [GeV]")
 
 
+def test_axis_with_only_a_name_keeps_it(tmp_path):
+    original = hist.Hist(hist.axis.Regular(3, 0, 3, name="x"))
+    assert hist.Hist(through_facet(tmp_path, dumps(original))).axes[0].label == "x"
+
+
 def test_storage_without_values_is_empty(tmp_path):
     stored = bh.serialization.to_uhi(bh.Histogram(AXES["regular"]), keep_storage=False)
     assert through_facet(tmp_path, dumps(stored))["storage"]["values"].tolist() == [0] * 7
@@ -142,6 +149,13 @@ def changed(axis=None, rank=1, **storage):
     stored["axes"] = [stored["axes"][0] | (axis or {})] * rank
     stored["storage"] |= storage
     return stored
+
+
+def test_infinity_may_be_respelt(tmp_path):
+    text = dumps(changed(type="double", values="X"))
+    text = text.replace('"X"', "[1e999,1E+999,-1e+999,-1E999,Infinity]")
+    values = through_facet(tmp_path, text)["storage"]["values"]
+    assert values.tolist() == [np.inf, np.inf, -np.inf, -np.inf, np.inf]
 
 
 def test_whole_numbers_may_have_a_point(tmp_path):
@@ -187,4 +201,21 @@ def test_refusal_names_file_and_cause(tmp_path, stored, cause):
     result = tool("copy", tmp_path / "in.json", tmp_path / "out.json")
     assert result.returncode == 1
     assert "in.json" in result.stderr
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (lambda text: text.encode("utf-16"), "the file is in UTF-16"),
+        (lambda text: gzip.compress(text.encode()), "unpack it with gzip"),
+        (lambda text: bz2.compress(text.encode()), "unpack it with bzip2"),
+        (lambda text: b"", "the file is empty"),
+        (lambda text: f'{{"h": {text},\n"h": {text}}}'.encode(), ':2: an object has the key "h"'),
+    ],
+)
+def test_file_saved_in_another_way_says_so(tmp_path, saved, cause):
+    (tmp_path / "in.json").write_bytes(saved(dumps(changed())))
+    result = tool("copy", tmp_path / "in.json", tmp_path / "out.json")
+    assert result.returncode == 1
     assert cause in result.stderr

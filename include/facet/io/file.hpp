@@ -30,8 +30,9 @@ class InputFile {
 
 /// A file that appears whole or not at all. Writes go to a temporary file in the same folder, which
 /// `commit` renames; until then, and after any failure, an earlier file at `path` is untouched. Its
-/// permissions and the symbolic links to it are kept. A pipe or a device is written directly.
-/// Every call throws `FileError` when it fails, as on a full disk.
+/// permissions and the symbolic links to it are kept. A pipe, a device, or an open descriptor such
+/// as `/dev/stdout` is written directly. Every call throws `FileError` when it fails, as on a full
+/// disk.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
@@ -41,6 +42,11 @@ class OutputFile {
   /// Discards what was not committed.
   ~OutputFile();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// The file that is being filled, for a signal handler to remove. Empty if there is none.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
   /// Buffered, so small pieces are cheap.
   void write(std::string_view bytes);
 
@@ -49,6 +55,7 @@ class OutputFile {
 
  private:
   void open_temporary(const std::filesystem::file_status& earlier);
+  void adopt(int descriptor);
   void require(bool success);
   void discard() noexcept;
 
