@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+
 #include <cstddef>
 #include <limits>
 #include <set>
 #include <utility>
 
+#include "../core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet {
@@ -70,9 +71,8 @@ class Parser {
 
   [[nodiscard]] std::optional<int> number(std::string_view word) const {
     if (word == "*") return std::nullopt;
-    int value = 0;
-    const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc{} || stop != word.data() + word.size() || word.front() == '-') {
+    const auto value = detail::parse_number<int>(word);
+    if (!value || word.front() == '-') {
       expected(message("a number from 0 to ", std::numeric_limits<int>::max(), " or *"), word);
     }
     return value;

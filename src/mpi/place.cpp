@@ -1,10 +1,10 @@
 #include <facet/core/message.hpp>
 #include <facet/mpi/place.hpp>
 
-#include <charconv>
 #include <cstdlib>
 #include <vector>
 
+#include "../core/parse_number.hpp"
 #include "../device/text.hpp"
 #include "agreement.hpp"
 
@@ -30,9 +30,7 @@ std::optional<int> place_from_launcher() {
     const char* value = std::getenv(variable);
     const std::string_view text = facet::detail::trimmed(value != nullptr ? value : "");
     if (text.empty()) continue;
-    int place = -1;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), place);
-    if (error == std::errc{} && end == text.data() + text.size() && place >= 0) return place;
+    if (const auto place = facet::detail::parse_number<int>(text); place >= 0) return place;
     throw ValueError(message(variable, " is '", text, "', and should be a whole number from 0 up"));
   }
   return std::nullopt;

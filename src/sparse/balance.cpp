@@ -99,11 +99,11 @@ struct Cut {
 
   KOKKOS_FUNCTION Cut(Piece whole, int all_lanes, const Balancing& choices) : row(whole) {
     while (lanes < all_lanes && steps() > choices.usual_piece) lanes *= 2;
-    if (steps() > choices.longest_piece) slices = groups_of(choices.longest_piece, steps());
+    if (steps() > choices.longest_piece) slices = divide_up(steps(), choices.longest_piece);
   }
 
   /// In all its slices together.
-  [[nodiscard]] KOKKOS_FUNCTION int64_t steps() const { return groups_of(lanes, row.length); }
+  [[nodiscard]] KOKKOS_FUNCTION int64_t steps() const { return divide_up(row.length, lanes); }
 
   [[nodiscard]] KOKKOS_FUNCTION int64_t pieces() const { return slices * lanes; }
 
@@ -111,7 +111,7 @@ struct Cut {
   [[nodiscard]] KOKKOS_FUNCTION Piece piece(int64_t slice, int lane) const {
     const int64_t first = share(steps(), slice, slices) * lanes + lane;
     const int64_t end = Kokkos::min<int64_t>(share(steps(), slice + 1, slices) * lanes, row.length);
-    return {row.first + first, lanes, static_cast<std::int32_t>(groups_of(lanes, end - first))};
+    return {row.first + first, lanes, static_cast<std::int32_t>(divide_up(end - first, lanes))};
   }
 };
 
@@ -127,7 +127,7 @@ Entries order_rows(const Instance& instance, const Pieces& rows, const Balancing
     return (row / choices.window + 1) * ranks - 1 - (cut.lanes - 1) * lengths -
            cut.piece(0, 0).length;
   };
-  return sorted_by(instance, rows.count, groups_of(choices.window, rows.count) * ranks, key);
+  return sorted_by(instance, rows.count, divide_up(rows.count, choices.window) * ranks, key);
 }
 
 Panel make_panel(const Instance& instance, const Entries& entries, const Pieces& rows,
@@ -150,7 +150,7 @@ Panel make_panel(const Instance& instance, const Entries& entries, const Pieces&
     const int64_t own = Cut(whole[order.index(i)], lanes, choices).pieces();
     if (i + 1 < count && (i + 1) % choices.window != 0) return own;
     const int64_t earlier = before[i] - before[i - i % choices.window];
-    return groups_of(lanes, earlier + own) * lanes - earlier;
+    return divide_up(earlier + own, lanes) * lanes - earlier;
   };
   const Compaction all(instance, balancing, count, count_padded);
   const Pieces pieces{all.total(), Storage<Piece>(instance, balanced_label, all.total())};

@@ -88,7 +88,7 @@ template <class Value>
 void multiply_csr(const Instance& instance, const Matrix& matrix, const Product& product) {
   constexpr const char* label = "facet::sparse::multiply_csr";
   const Csr<Value> csr(matrix, product);
-  const int64_t per_row = groups_of(matrix.rows(), matrix.entries());
+  const int64_t per_row = divide_up(matrix.entries(), matrix.rows());
   if (product.transposed) {
     scale(instance, product);
     for_each(instance, label, matrix.rows(), ScatterRow<Value>{csr}, per_row);

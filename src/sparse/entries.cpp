@@ -56,7 +56,7 @@ struct Nonzeros {
 
 Entries nonzeros_of_dense(const Instance& instance, const Matrix& matrix) {
   Nonzeros nonzeros{elements_of(matrix, 0), matrix.descriptor().strides(), matrix.columns(),
-                    groups_of(Nonzeros::length, matrix.columns())};
+                    divide_up(matrix.columns(), Nonzeros::length)};
   const Compaction compaction(instance, "facet::sparse::find_nonzeros",
                               matrix.rows() * nonzeros.stretches, nonzeros);
   Entries entries = Entries::allocate(instance, matrix.rows(), matrix.columns(), compaction.total(),

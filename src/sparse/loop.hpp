@@ -11,6 +11,7 @@
 #include <ranges>
 #include <variant>
 
+#include "../histogram/launch.hpp"
 #include "types.hpp"
 
 /// Parallel loops on an instance whose space is known at run time.
@@ -99,8 +100,7 @@ void for_each_stretch(const Instance& host, const char* label, int64_t count,
 template <class Body>
 void for_each_on_gpu(const Instance& gpu, const char* label, int64_t count, const Body& body) {
   if constexpr (has_gpu) {
-    using Policy = Kokkos::RangePolicy<Gpu, Kokkos::IndexType<int64_t>>;
-    Kokkos::parallel_for(label, Policy(std::get<Gpu>(gpu), 0, count), body);
+    Kokkos::parallel_for(label, facet::detail::range_on(std::get<Gpu>(gpu), count), body);
   }
 }
 
@@ -125,7 +125,7 @@ struct Chunks {
   int64_t count;
 
   Chunks(const Instance& instance, int64_t all)
-      : items(all), length(is_host(instance) ? 512 : 16), count(groups_of(length, all)) {}
+      : items(all), length(is_host(instance) ? 512 : 16), count(divide_up(all, length)) {}
 
   [[nodiscard]] KOKKOS_FUNCTION int64_t first(int64_t chunk) const { return chunk * length; }
   [[nodiscard]] KOKKOS_FUNCTION int64_t last(int64_t chunk) const {

@@ -66,7 +66,7 @@ template <class Value>
 void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const Product& product) {
   const Blocks& blocks = packed.blocks;
   const int64_t lines = product.transposed ? blocks.across : blocks.down;
-  const int64_t groups = std::min(groups_of(lines, concurrency(instance)), blocks.count() / lines);
+  const int64_t groups = std::min(divide_up(concurrency(instance), lines), blocks.count() / lines);
   scale(instance, product);
   for_each(instance, packed_label, lines * groups,
            ScatterBlocks<Value>{packed, product.transposed, groups},

@@ -17,7 +17,7 @@ struct Runs {
   Runs(const Instance& gpu, const Blocks& blocks) {
     const int64_t warps = std::max(concurrency(gpu) / side, 1);
     length = static_cast<int>(std::clamp<int64_t>(blocks.count() / warps, 4, side));
-    per_row = groups_of(length, blocks.across);
+    per_row = divide_up(blocks.across, length);
   }
 };
 
@@ -67,7 +67,7 @@ struct MultiplyRun {
     const Scalar* next_element = &operands.x(strip * side + lane, vector);
     const int64_t x_step = operands.x.step * side;
     const int with_column = Kokkos::min<int64_t>(
-        length, groups_of(side, Kokkos::max<int64_t>(blocks.columns - strip * side - lane, 0)));
+        length, divide_up(Kokkos::max<int64_t>(blocks.columns - strip * side - lane, 0), side));
     std::uint32_t next_bits = load_once(next_word);
     Scalar next_x = with_column > 0 ? *next_element : Scalar();
 
@@ -141,7 +141,7 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
                      blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
     const Kokkos::TeamPolicy<Gpu> policy(std::get<Gpu>(gpu),
-                                         groups_of(Kernel::warps, blocks.down * runs.per_row),
+                                         divide_up(blocks.down * runs.per_row, Kernel::warps),
                                          int{Kernel::warps}, int{side});
     Kokkos::parallel_for(label, policy, kernel);
   };

@@ -17,7 +17,7 @@ constexpr int64_t fewest_entries = 1 << 12;
 bool leaves_gpu_idle(const Survey& survey) { return !survey.on_host && survey.entries < 1 << 20; }
 
 int64_t mean_row(const Survey& survey) {
-  return groups_of(std::max<int64_t>(survey.rows, 1), survey.entries);
+  return divide_up(survey.entries, std::max<int64_t>(survey.rows, 1));
 }
 
 bool is_uneven(const Survey& survey) {
@@ -77,7 +77,7 @@ int count_panels(const Survey& survey) {
       survey.scattered_entries.value_or(survey.entries) < survey.entries / 2) {
     return 1;
   }
-  const int64_t needed = groups_of(panel_columns(survey), survey.columns);
+  const int64_t needed = divide_up(survey.columns, panel_columns(survey));
   return needed > 1 && needed <= mean_row(survey) / 2 ? static_cast<int>(needed) : 1;
 }
 
@@ -98,7 +98,7 @@ bool fits_slices(int64_t rows, int64_t columns) {
 int64_t panel_columns(const Survey& survey) { return (24 << 20) / element_size(survey); }
 
 int64_t popular_uses(const Survey& survey) {
-  return 4 * groups_of(std::max<int64_t>(survey.columns, 1), survey.entries);
+  return 4 * divide_up(survey.entries, std::max<int64_t>(survey.columns, 1));
 }
 
 Balancing choose_balancing(const Survey& survey) {

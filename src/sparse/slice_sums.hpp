@@ -142,7 +142,7 @@ struct Sliced {
   void for_each_slice(const Instance& host, const char* label, int parts_per_thread,
                       const Body& body) const {
     for_each_stretch(
-        host, label, groups_of(host_lanes, pieces),
+        host, label, divide_up(pieces, host_lanes),
         [&](int64_t slice) { return (starts[slice] + slice) * host_lanes; },
         [&](int64_t first, int64_t last) {
           if (operands.x.step == 1) return walk<true>(body, first, last);

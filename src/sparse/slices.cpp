@@ -101,7 +101,7 @@ Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointer
 Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces,
                bool short_offsets) {
   Slices slices{.pieces = pieces.count,
-                .count = groups_of(lanes_on(instance), pieces.count),
+                .count = divide_up(pieces.count, lanes_on(instance)),
                 .short_offsets = short_offsets};
   slices.starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
   slices.offset_starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);

@@ -34,7 +34,7 @@ void for_each_in_lanes(const Instance& gpu, const char* label, int64_t count, in
                        const Body& body, std::size_t scratch = 0) {
   if constexpr (has_gpu) {
     const int threads = static_cast<int>(Bounds::maxTperB) / lanes;
-    Kokkos::TeamPolicy<Gpu, Bounds> policy(std::get<Gpu>(gpu), groups_of(threads, count), threads,
+    Kokkos::TeamPolicy<Gpu, Bounds> policy(std::get<Gpu>(gpu), divide_up(count, threads), threads,
                                            lanes);
     policy.set_scratch_size(0, Kokkos::PerThread(scratch));
     Kokkos::parallel_for(label, policy, ItemPerThread<Body>{body, count});

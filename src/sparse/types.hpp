@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/core/arithmetic.hpp>
 #include <facet/core/element_type.hpp>
 #include <facet/core/message.hpp>
 #include <facet/sparse/descriptor.hpp>
@@ -50,9 +51,6 @@ decltype(auto) visit_in(TypeList<First, Rest...> list, ElementType type, const B
   return facet::detail::visit_position(list, position, body);
 }
 
-/// `count / size`, rounded up.
-KOKKOS_INLINE_FUNCTION constexpr int64_t groups_of(int64_t size, int64_t count) {
-  return count / size + (count % size > 0 ? 1 : 0);
-}
+using facet::detail::divide_up;
 
 }  // namespace facet::sparse::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <facet/core/arithmetic.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
@@ -13,7 +15,7 @@ struct Share {
 /// Splits `items` among `workers` at multiples of `unit`.
 KOKKOS_INLINE_FUNCTION Share share_of(std::int64_t items, std::int64_t unit, int worker,
                                       int workers) {
-  const std::int64_t units = items / unit + (items % unit != 0 ? 1 : 0);
+  const std::int64_t units = divide_up(items, unit);
   const auto start = [&](std::int64_t i) {
     const std::int64_t first = units / workers * i + Kokkos::min(i, units % workers);
     return first == units ? items : first * unit;
