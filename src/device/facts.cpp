@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <locale>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -38,6 +39,7 @@ int score_of(const Device& device) {
 std::vector<int> parse_ordinals(const std::string& list) {
   std::vector<int> ordinals;
   std::istringstream stream(list);
+  stream.imbue(std::locale::classic());  // Another may take the commas for those of thousands.
   for (int ordinal = 0; stream >> ordinal;) {
     ordinals.push_back(ordinal);
     if (stream.peek() == ',') stream.ignore();
