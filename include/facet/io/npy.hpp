@@ -1,9 +1,11 @@
 #pragma once
 
 #include <facet/core/element_type.hpp>
+#include <facet/device/allocate.hpp>
 #include <facet/io/file.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -101,25 +103,24 @@ void write_npy(const Exec& exec, const std::filesystem::path& path, const View& 
   using Packed = std::conditional_t<is_fortran, Kokkos::LayoutLeft, Kokkos::LayoutRight>;
 
   std::array<std::int64_t, View::rank> shape{};
-  Packed layout;
   for (std::size_t axis = 0; axis != shape.size(); ++axis) {
     shape[axis] = static_cast<std::int64_t>(view.extent(axis));
-    layout.dimension[axis] = view.extent(axis);
   }
 
   using Value = typename View::non_const_value_type;
   const Value* data = view.data();
-  Kokkos::View<typename View::non_const_data_type, Packed, Memory> packed;
+  Kokkos::View<Value*, Memory> packed;
   if (!std::same_as<Layout, Packed> || view.span() != view.size()) {
-    packed = decltype(packed)(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "facet::io::packed"), layout);
-    Kokkos::deep_copy(exec, packed, view);
+    packed = facet::detail::allocate<decltype(packed)>(exec, "io::packed", view.size());
+    Packed layout;
+    std::ranges::copy(shape, layout.dimension);
+    using Shaped = Kokkos::View<typename View::non_const_data_type, Packed, Memory>;
+    Kokkos::deep_copy(exec, Shaped(packed.data(), layout), view);
     data = packed.data();
   }
   Kokkos::View<Value*, Kokkos::HostSpace> host;
   if constexpr (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
-    host = decltype(host)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "facet::io::host"),
-                          view.size());
+    host = facet::detail::allocate<decltype(host)>(exec, "io::host", view.size());
     Kokkos::deep_copy(exec, host, Kokkos::View<const Value*, Memory>(data, view.size()));
     data = host.data();
   }
