@@ -3,6 +3,7 @@
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
 
+#include "../core/float_mode.hpp"
 #include "axis_data.hpp"
 
 #include <algorithm>
@@ -36,7 +37,8 @@ class Linspace {
         step_((upper / scale_ - lower / scale_) / static_cast<double>(bins)) {}
 
   double operator()(std::int64_t i) const {
-    return i == bins_ ? upper_ : scale_ * uniform_edge(lower_ / scale_, step_, i);
+    return i == bins_ ? upper_
+                      : scale_ * uniform_edge(lower_ / scale_, step_, static_cast<double>(i));
   }
 
   /// The step, if rounding moves no edge by more than a sixteenth of it; otherwise 0.
@@ -81,12 +83,11 @@ std::shared_ptr<AxisData> ranged(AxisKind kind, std::int64_t bins, double lower,
 
 template <class Edge>
 void tabulate(AxisData& data, const Edge& edge) {
-  if (!rises(data.bins, edge)) {
+  data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
+  if (!rises(data.bins, [&](std::int64_t i) { return data.edges.emplace_back(edge(i)); })) {
     throw AxisError(message("the range [", data.lower, ", ", data.upper, "] is too narrow for ",
                             data.bins, " bins with distinct edges; widen it or use fewer bins"));
   }
-  data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
-  for (std::int64_t i = 0; i <= data.bins; ++i) data.edges.push_back(edge(i));
 }
 
 std::string edge_text(Exact edge, ElementType type) {
@@ -139,7 +140,7 @@ void AxisData::store(std::span<const Exact> exact, bool as_pairs) {
 
 Exact AxisData::edge(std::int64_t i) const {
   const auto at = static_cast<std::size_t>(i);
-  if (step > 0) return {i == bins ? upper : uniform_edge(lower, step, i)};
+  if (step > 0) return {i == bins ? upper : uniform_edge(lower, step, static_cast<double>(i))};
   return paired ? Exact{edges[2 * at], edges[2 * at + 1]} : Exact{edges[at]};
 }
 
@@ -149,6 +150,7 @@ using detail::edge_text;
 using detail::message;
 
 Axis Axis::uniform(std::int64_t bins, double lower, double upper, AxisOptions options) {
+  const detail::DefaultFloatMode mode;
   auto data = detail::ranged(AxisKind::uniform, bins, lower, upper);
   const detail::Linspace edge(bins, lower, upper);
   data->step = edge.regular_step();
@@ -161,6 +163,7 @@ Axis Axis::uniform(std::int64_t bins, double lower, double upper, AxisOptions op
 }
 
 Axis Axis::log(std::int64_t bins, double lower, double upper, AxisOptions options) {
+  const detail::DefaultFloatMode mode;
   auto data = detail::ranged(AxisKind::log, bins, lower, upper);
   if (lower <= 0 && upper >= 0) {
     throw AxisError(message("a log axis cannot reach zero, as the range [", lower, ", ", upper,
@@ -176,6 +179,7 @@ Axis Axis::log(std::int64_t bins, double lower, double upper, AxisOptions option
 
 Axis Axis::from_exact(const std::vector<detail::Exact>& edges, ElementType type,
                       AxisOptions options) {
+  const detail::DefaultFloatMode mode;
   if (edges.size() < 2) {
     throw AxisError(message("an axis needs at least 2 edges, not ", edges.size()));
   }
@@ -206,6 +210,7 @@ std::int64_t Axis::extent() const { return bins() + (options_.outside == Outside
 ElementType Axis::edge_type() const { return data_->edge_type; }
 
 detail::Exact Axis::exact_edge(std::int64_t i) const {
+  const detail::DefaultFloatMode mode;
   if (i < 0 || i > bins()) {
     throw ValueError(message("there is no edge ", i, "; this axis has edges 0 to ", bins()));
   }
@@ -213,6 +218,7 @@ detail::Exact Axis::exact_edge(std::int64_t i) const {
 }
 
 Axis Axis::coarsened(std::int64_t factor) const {
+  const detail::DefaultFloatMode mode;
   if (factor < 1 || bins() % factor != 0) {
     throw AxisError(message("cannot join ", bins(), " bins in groups of ", factor,
                             "; the factor must divide the number of bins"));
@@ -228,6 +234,7 @@ Axis Axis::coarsened(std::int64_t factor) const {
 }
 
 bool operator==(const Axis& a, const Axis& b) {
+  const detail::DefaultFloatMode mode;
   const detail::AxisData& first = *a.data_;
   const detail::AxisData& second = *b.data_;
   if (a.options_.outside != b.options_.outside ||

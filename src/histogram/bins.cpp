@@ -3,6 +3,7 @@
 #include <facet/core/message.hpp>
 #include <facet/histogram/functions.hpp>
 
+#include "../core/float_mode.hpp"
 #include "axis_data.hpp"
 #include "fill.hpp"
 #include "summary.hpp"
@@ -65,6 +66,7 @@ bool needs_only_extremes(const Bins& bins) {
 
 Axis choose_axis(const Extremes& data, const Bins& bins) {
   if (const auto* axis = std::get_if<Axis>(&bins.choice())) return *axis;
+  const DefaultFloatMode mode;
   const std::int64_t count = std::get<std::int64_t>(bins.choice());
   return axis_on(range_of(data, count, bins.options()), count, bins.options());
 }
@@ -72,6 +74,7 @@ Axis choose_axis(const Extremes& data, const Bins& bins) {
 Axis choose_axis(const Instance& exec, const RawColumn& samples, const Bins& bins) {
   if (const auto* axis = std::get_if<Axis>(&bins.choice())) return *axis;
   check_ordered(exec, samples);
+  const DefaultFloatMode mode;
   const BinOptions& options = bins.options();
   const auto* rule = std::get_if<BinRule>(&bins.choice());
   if (rule != nullptr && options.log) {

@@ -16,15 +16,23 @@ class ColumnSource {
   using Adder = TileAdder<A, Known, general ? limits::rank : 1,
                           general && A != Arithmetic::count ? 2 * limits::weights : 1, tile_size>;
 
+  using Samples = Tile<tile_size, 4, !general>;
+
   static constexpr int items_per_step = tile_size;
 
   ColumnSource(const State& state, const FillColumns<>& columns)
       : adder_(state, columns), keep_(columns.keep) {}
 
+  /// Leaves out all samples but those whose cell or tally has one of these numbers.
+  void confine(Share numbers) {
+    first_ = static_cast<std::uint32_t>(numbers.begin);
+    count_ = static_cast<std::uint32_t>(numbers.end - numbers.begin);
+  }
+
   template <class Exec>
   KOKKOS_FORCEINLINE_FUNCTION void feed(TeamThread<A, Exec>& thread, Share share) const {
     typename Adder::Holders held;
-    locate(thread, share, [&](const Tile<tile_size>& tile, const std::uint32_t(&cells)[tile_size]) {
+    locate(thread, share, [&](const Samples& tile, const std::uint32_t(&cells)[tile_size]) {
       adder_.add(thread, held, tile, InPlace{}, cells);
     });
     Adder::release(thread, held);
@@ -34,7 +42,6 @@ class ColumnSource {
   template <class Exec, class Use>
   KOKKOS_FORCEINLINE_FUNCTION void locate(const TeamThread<A, Exec>& thread, Share share,
                                           const Use& use) const {
-    using Samples = Tile<tile_size>;
     const bool filters = general && keep_ != nullptr;
     for_each_tile<Samples>(share, thread.rank, thread.team_size, [&](const Samples& tile) {
       const auto is_kept = [&](int i) {
@@ -42,6 +49,12 @@ class ColumnSource {
       };
       std::uint32_t cells[tile_size];
       adder_.find(thread, tile, tile.whole() && !filters, is_kept, InPlace{}, cells);
+      if (A != Arithmetic::count && count_ != 0) {
+        FACET_UNROLL
+        for (int i = 0; i < tile_size; ++i) {
+          if (cells[i] - first_ >= count_) cells[i] = thread.nowhere();
+        }
+      }
       use(tile, cells);
     });
   }
@@ -55,6 +68,8 @@ class ColumnSource {
 
   Adder adder_;
   const std::uint8_t* keep_;
+
+  std::uint32_t first_ = 0, count_ = 0;  // if confined
 };
 
 /// Calls `body(source)` with the lightest source that takes the columns.

@@ -27,6 +27,7 @@ template <int Axes = limits::rank, int Lanes = 2 * limits::weights>
 struct FillColumns {
   RawColumn keys[Axes];
   RawColumn lanes[Lanes];
+
   const std::uint8_t* keep = nullptr;  ///< If given, samples where it is 0 are not even tallied.
 };
 

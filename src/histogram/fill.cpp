@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 // The checks that come before a fill.
 
@@ -74,6 +75,25 @@ FillColumns<> arrange(const State& state, std::span<const RawColumn> columns) {
     }
   }
   return arranged;
+}
+
+/// The elements before the first from which a GPU can load 16 bytes at a time, if the column is so
+/// long that they repay a kernel of their own.
+std::int64_t unaligned_head(const RawColumn& column) {
+  if (column.stride != 1 || column.size < 1 << 25) return 0;
+  const std::size_t bytes = (16 - reinterpret_cast<std::uintptr_t>(column.data) % 16) % 16;
+  return static_cast<std::int64_t>(bytes / element_size(column));
+}
+
+std::vector<RawColumn> slice(std::span<const RawColumn> columns, Share part) {
+  std::vector<RawColumn> parts(columns.begin(), columns.end());
+  for (RawColumn& column : parts) {
+    if (column.data == nullptr) continue;
+    const auto width = static_cast<std::int64_t>(element_size(column));
+    column.data = static_cast<const char*>(column.data) + part.begin * column.stride * width;
+    column.size = part.end - part.begin;
+  }
+  return parts;
 }
 
 }  // namespace
@@ -154,6 +174,12 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
                                "\", which the fill changes; copy it first"));
   }
   if (job.problem.items == 0) return;
+
+  if (const std::int64_t head = is_host(exec) ? 0 : unaligned_head(columns[0]); head != 0) {
+    const std::vector<RawColumn> rest = slice(columns, {head, job.problem.items});
+    fill_columns(exec, state, slice(columns, {0, head}), keep);
+    return fill_columns(exec, state, rest, keep == nullptr ? keep : keep + head);
+  }
   if (job.policy.strategy == Strategy::partition) {
     if (reserve_partition(exec, state, job.policy)) return fill_by_partition(exec, state, job);
     job.problem.strategy = Strategy::team_cache;

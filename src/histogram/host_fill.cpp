@@ -1,4 +1,4 @@
-#include <facet/device/allocate.hpp>
+
 #include <facet/histogram/detail/sample_buffer.hpp>
 
 #include "fill.hpp"
@@ -11,77 +11,75 @@
 namespace facet::detail {
 namespace {
 
-const std::string& fill_label() {
-  static const std::string label = "facet::fill";
-  return label;
-}
-
-void grow_workspace(const Instance& exec, State& state, std::size_t bytes) {
-  if (bytes <= state.workspace_bytes) return;
-  using Workspace = Kokkos::View<std::byte*, Kokkos::HostSpace>;
-  state.workspace_bytes = 0;
-  state.workspace.reset();
-  const auto view = std::make_shared<Workspace>(std::visit(
-      [&](const auto& space) { return allocate<Workspace>(space, "work space", bytes); }, exec));
-  state.workspace = {view, view->data()};
-  state.workspace_bytes = bytes;
-  prefer_huge_pages(exec, view->data(), bytes);
-}
+// These are short enough that a string of them allocates nothing, so no fill fails halfway.
+constexpr const char* fill_label = "facet::fill";
+constexpr const char* merge_label = "facet::collect";
 
 /// Makes room for any fill of this kind, so that no later one allocates. Pages that a fill does
 /// not use are never touched, and cost nothing.
 void reserve_for(const Instance& exec, State& state, const FillProblem& problem) {
-  grow_workspace(exec, state, greatest_workspace(fill_device(exec), problem));
+  state.copies.grow(exec, greatest_workspace(fill_device(exec), problem));
 }
 
-/// Adds the cells of `share` from each worker's copy to the result, always in the same order.
+/// Adds the cells of `share` from a worker's copy to the result.
 template <Arithmetic A, class Local>
-void merge_copies(const State& state, const FillPolicy& policy, Share share) {
+void merge_copy(const State& state, const FillPolicy& policy, int worker, Share share) {
   const Sums& sums = state.sums;
+  const Sums copy = copy_of(state, policy, worker);
   const std::int64_t parts = sums.parts;
   const std::int64_t length = (share.end - share.begin) * parts;
   for (std::int64_t plane = 0; plane < sums.words_per_cell() / parts; ++plane) {
     Word<A>* to = static_cast<Word<A>*>(sums.words) + (plane * sums.cells + share.begin) * parts;
-    const auto add = [=](std::uint64_t word, std::int64_t value) {
-      if constexpr (A == Arithmetic::exact) return add_digit(to[word], value);
-    };
-    for (int worker = 0; worker < policy.workers; ++worker) {
-      const Sums copy = copy_of(state, policy, worker);
-      const Local* from =
-          static_cast<Local*>(copy.words) + (plane * copy.cells + share.begin) * parts;
-      for (std::uint32_t replica = 0; replica < policy.replicas; ++replica) {
-        const Local* part = from + replica * copy.size();
-        if constexpr (A == Arithmetic::exact) {
-          if (std::all_of(part, part + length, [](Local digit) { return digit == 0; })) continue;
-          for (std::int64_t i = 0; i < length; ++i)
-            add_with_carries(add, i, sums.cells, {part[i], 0});
-        } else {
-          FACET_SIMD()
-          for (std::int64_t i = 0; i < length; ++i) {
-            to[i] = wrapping_sum(to[i], static_cast<Word<A>>(part[i]));
-          }
+    const Local* from =
+        static_cast<Local*>(copy.words) + (plane * copy.cells + share.begin) * parts;
+    for (std::uint32_t replica = 0; replica < policy.replicas; ++replica) {
+      const Local* part = from + replica * copy.size();
+      if constexpr (A == Arithmetic::exact) {
+        if (std::all_of(part, part + length, [](Local digit) { return digit == 0; })) continue;
+        const auto add = [=](std::uint64_t word, std::int64_t value) {
+          return add_digit(to[word], value);
+        };
+        for (std::int64_t i = 0; i < length; ++i)
+          add_with_carries(add, i, sums.cells, {part[i], 0});
+      } else {
+        FACET_SIMD()
+        for (std::int64_t i = 0; i < length; ++i) {
+          to[i] = wrapping_sum(to[i], static_cast<Word<A>>(part[i]));
         }
       }
     }
   }
 }
 
+/// Adds the workers' copies to the result, always in the same order.
 void merge_copies(const Instance& exec, const State& state, const FillPolicy& policy,
                   Arithmetic arithmetic) {
   if (policy.strategy != Strategy::thread_copies) return;
-  auto* merge = merge_copies<Arithmetic::count, std::uint8_t>;
+  auto* merge = merge_copy<Arithmetic::count, std::uint8_t>;
   visit_arithmetic(arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
     using Local = typename Accumulator<A, Kokkos::DefaultHostExecutionSpace>::Local;
-    if (policy.word_bytes == sizeof(Local)) merge = merge_copies<A, Local>;
+    if (policy.word_bytes == sizeof(Local)) merge = merge_copy<A, Local>;
   });
-  const auto words = static_cast<std::int64_t>(policy.workspace_bytes() / policy.word_bytes);
-  const int workers = workers_for(exec, words / 2);
-  static const std::string label = "facet::merge copies";
-  for_each_worker(exec, label, workers, [&](int worker) {
+  Share all{state.sums.cells, 0};
+  std::int64_t cells = 0;
+  for (int copy = 0; copy < policy.workers; ++copy) {
+    const Share used = cells_in_use(state, policy, copy);
+    if (used.begin == used.end) continue;
+    all = {std::min(all.begin, used.begin), std::max(all.end, used.end)};
+    cells += used.end - used.begin;
+  }
+  if (cells == 0) return;
+  const int workers = workers_for(exec, cells * policy.replicas * state.sums.words_per_cell() / 2);
+  for_each_worker(exec, merge_label, workers, [&](int worker) {
     constexpr std::int64_t piece = 2048;  // The result's piece stays in cache for all the copies.
-    const Share share = share_of(state.sums.cells, 16, worker, workers);
-    for (std::int64_t begin = share.begin; begin < share.end; begin += piece) {
-      merge(state, policy, {begin, std::min(begin + piece, share.end)});
+    const Share share = share_of(all.end - all.begin, 16, worker, workers);
+    const std::int64_t end = all.begin + share.end;
+    for (std::int64_t begin = all.begin + share.begin; begin < end; begin += piece) {
+      for (int copy = 0; copy < policy.workers; ++copy) {
+        const Share used = cells_in_use(state, policy, copy);
+        const Share both{std::max(begin, used.begin), std::min({begin + piece, end, used.end})};
+        if (both.begin < both.end) merge(state, policy, copy, both);
+      }
     }
   });
 }
@@ -108,7 +106,7 @@ std::int64_t probe_items(const Instance& exec, const State& state, FillProblem& 
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::microseconds(10);
   std::int64_t done = 0;
-  for_each_worker(exec, fill_label(), 1, [&](int /*worker*/) {
+  for_each_part(exec, fill_label, 1, [&](std::int64_t /*part*/) {
     with_buffer(state, FillPolicy{}, 0, [&](SampleBuffer& buffer) {
       do {
         const std::int64_t end = std::min(std::max<std::int64_t>(10 * done, 1), problem.items);
@@ -133,7 +131,7 @@ void fill_on_host(const Instance& exec, State& state, const FillJob& job,
   const std::int64_t round = (std::int64_t{1} << 31) * policy.workers;
   for (std::int64_t done = 0; done < problem.items; done += round) {
     const std::int64_t items = std::min(round, problem.items - done);
-    for_each_worker(exec, fill_label(), policy.workers, [&](int index) {
+    for_each_worker(exec, fill_label, policy.workers, [&](int index) {
       const Share share = share_of(items, block_size, index, policy.workers);
       HostWorker worker(state, policy, problem.arithmetic, index);
       feed(worker, {done + share.begin, done + share.end});
@@ -155,7 +153,9 @@ void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
   if (done == items) return;
 
   const FillPolicy policy = choose_policy(device, problem);
-  for_each_worker(exec, fill_label(), policy.workers, [&](int index) {
+  // The caller's lambda runs in the caller's floating-point mode.
+  for_each_part(exec, fill_label, policy.workers, [&](std::int64_t part) {
+    const auto index = static_cast<int>(part);
     const Share share = share_of(problem.items, 1, index, policy.workers);
     with_buffer(state, policy, index,
                 [&](SampleBuffer& buffer) { run(buffer, done + share.begin, done + share.end); });

@@ -45,11 +45,25 @@ Spread guess_all(const Lookup& shared, Tables tables, const Real* __restrict key
   });
 }
 
+/// For a uniform axis and many doubts, as when the samples were rounded to its edges.
 template <class Real>
-Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
-                    std::uint32_t* indices) {
-  const Spread spread = guess_all(lookup, tables, keys, count, indices);
-  if (spread.greatest != in_doubt) return spread;
+Spread compare_all(const Lookup& shared, const Real* __restrict keys, int count,
+                   std::uint32_t* __restrict indices) {
+  const Lookup lookup = shared;
+  return store_all(count, indices, [&](int i) { return lookup.compare(keys[i]); });
+}
+
+Spread spread_of(int count, std::uint32_t* numbers) {
+  return store_all(count, numbers, [&](int i) { return numbers[i]; });
+}
+
+/// Decides the guesses that are in doubt.
+template <class Real>
+Spread settle(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
+              std::uint32_t* indices) {
+  if (!lookup.tabled && std::count(indices, indices + std::min(count, group), in_doubt) > 3) {
+    return compare_all(lookup, keys, count, indices);
+  }
 
   std::fill(indices + count, indices + (count + group - 1) / group * group, 0);
   for (int first = 0; first < count; first += group) {
@@ -66,7 +80,14 @@ Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys
       indices[i] = lookup.decide(keys[i], tables);
     }
   }
-  return store_all(count, indices, [&](int i) { return indices[i]; });
+  return spread_of(count, indices);
+}
+
+template <class Real>
+Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
+                    std::uint32_t* indices) {
+  const Spread spread = guess_all(lookup, tables, keys, count, indices);
+  return spread.greatest == in_doubt ? settle(lookup, tables, keys, count, indices) : spread;
 }
 
 /// Most CPUs convert 64-bit integers one at a time, but most such samples fit in 32 bits.
@@ -148,6 +169,16 @@ Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t 
     return locate_axis(locator.lookups.axis[axis], locator.tables, keys[axis], begin, count,
                        indices);
   });
+}
+
+Spread settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
+                    std::uint32_t* cells) {
+  Spread spread = spread_of(block_size, cells);
+  if (spread.greatest != in_doubt) return spread;
+  visit_listed(TypeList<float, double>{}, keys, [&](const auto* data) {
+    spread = settle(locator.lookups.axis[0], locator.tables, data + begin, block_size, cells);
+  });
+  return spread;
 }
 
 Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,

@@ -28,6 +28,11 @@ struct Spread {
 Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t begin, int count,
                     std::uint32_t* cells);
 
+/// The same for a whole block on one axis, whose guesses are in `cells` already. The samples are
+/// contiguous, and `float` or `double`.
+Spread settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
+                    std::uint32_t* cells);
+
 /// The same for keys that a `Sink` has made.
 Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,
                    std::uint32_t* cells);

@@ -1,5 +1,7 @@
 #include "host_worker.hpp"
 
+#include "../core/float_mode.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -8,9 +10,6 @@ namespace facet::detail {
 namespace {
 
 constexpr int chains = host_chains;
-
-/// How many samples ahead to fetch.
-constexpr int lookahead = block_size;
 
 /// The weights of a block, read in place if they need no conversion.
 template <class Weight>
@@ -30,33 +29,9 @@ const Weight* read_weights(const RawColumn& column, std::int64_t begin, int coun
   return buffer;
 }
 
-/// Calls `add(i, chain)` for each sample of a block, with the chains taking turns.
-template <int Streams, class Add>
-inline void in_chains(int count, Ahead ahead, Add add) {
-  int i = 0;
-  for (; i + chains <= count; i += chains) {
-    for (int s = 0; s < Streams; ++s) {
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead.streams[s].next));
-      ahead.streams[s].next += chains * ahead.streams[s].step;
-    }
-    [&]<int... Chain>(std::integer_sequence<int, Chain...>) {
-      (add(i + Chain, Chain), ...);
-    }(std::make_integer_sequence<int, chains>{});
-  }
-  for (; i < count; ++i) add(i, 0);
-}
-
-template <class Add>
-inline void in_chains(int count, const Ahead& ahead, const Add& add) {
-  if (ahead.size == 0) return in_chains<0>(count, ahead, add);
-  if (ahead.size == 1) return in_chains<1>(count, ahead, add);
-  if (ahead.size == 2) return in_chains<2>(count, ahead, add);
-  in_chains<4>(count, ahead, add);
-}
-
 /// Adds weights to the exact sums of `limit` cells, whose digits are `stride` words apart.
 void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
-                 const std::uint32_t* cells, const double* weights, int count, const Ahead& ahead) {
+                 const std::uint32_t* cells, const double* weights, int count, Ahead& ahead) {
   alignas(64) std::uint64_t places[block_size];
   alignas(64) std::uint64_t lows[block_size];
   alignas(64) std::int64_t highs[block_size];
@@ -87,26 +62,18 @@ void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
   });
 }
 
-Ahead streams_of(const FillColumns<>& columns, int rank, int lanes, std::int64_t begin) {
-  Ahead ahead{};
-  for (int i = 0; i < rank + lanes && ahead.size < std::ssize(ahead.streams); ++i) {
-    const RawColumn& column = i < rank ? columns.keys[i] : columns.lanes[i - rank];
-    if (column.data == nullptr) continue;
-    const auto step = column.stride * static_cast<std::intptr_t>(element_size(column));
-    const Ahead::Stream stream{
-        reinterpret_cast<std::intptr_t>(column.data) + (begin + lookahead) * step, step};
-    std::fill(ahead.streams + ahead.size++, std::end(ahead.streams), stream);
-  }
-  return ahead;
-}
-
 }  // namespace
 
 Sums copy_of(const State& state, const FillPolicy& policy, int index) {
   Sums copy = state.sums;
-  copy.words = state.workspace.get() + policy.bytes_per_worker * static_cast<std::size_t>(index);
+  copy.words =
+      state.copies.memory.get() + policy.bytes_per_worker * static_cast<std::size_t>(index);
   copy.cells = policy.copy_cells;
   return copy;
+}
+
+Share& cells_in_use(const State& state, const FillPolicy& policy, int index) {
+  return reinterpret_cast<Share*>(copy_of(state, policy, index + 1).words)[-1];
 }
 
 HostWorker::HostWorker(const State& state, const FillPolicy& policy, Arithmetic arithmetic,
@@ -114,7 +81,34 @@ HostWorker::HostWorker(const State& state, const FillPolicy& policy, Arithmetic 
     : state_(state), policy_(policy), arithmetic_(arithmetic), target_(state.sums) {
   if (policy.strategy != Strategy::thread_copies) return;
   target_ = copy_of(state, policy, index);
-  std::memset(target_.words, 0, policy.bytes_per_worker);
+  Share& in_use = cells_in_use(state, policy, index);
+  if (policy.clears_lazily) {
+    clear({state.sums.cells, target_.cells});
+    in_use = {};
+    in_use_ = &in_use;
+  } else {
+    std::memset(target_.words, 0, policy.bytes_per_worker);
+    in_use = {0, state.sums.cells};
+  }
+}
+
+void HostWorker::clear(Share cells) const {
+  if (cells.begin >= cells.end) return;
+  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.parts;
+  auto* start = static_cast<std::byte*>(target_.words) + cells.begin * cell_bytes;
+  for (int plane = 0; plane < target_.words_per_cell() / target_.parts; ++plane) {
+    std::memset(start + cell_bytes * target_.cells * plane, 0,
+                (cells.end - cells.begin) * cell_bytes);
+  }
+}
+
+void HostWorker::extend_copy(Share cells) {
+  if (cells.begin >= cells.end) return;
+  Share& in_use = *in_use_;
+  if (in_use.begin == in_use.end) in_use = {cells.begin, cells.begin};
+  clear({cells.begin, in_use.begin});
+  clear({in_use.end, cells.end});
+  in_use = {std::min(in_use.begin, cells.begin), std::max(in_use.end, cells.end)};
 }
 
 HostWorker::~HostWorker() {
@@ -124,22 +118,28 @@ HostWorker::~HostWorker() {
 }
 
 void HostWorker::add(const FillColumns<>& columns, Share share) {
-  ahead_ = streams_of(columns, state_.locator.lookups.rank, target_.weight_lanes(), share.begin);
-  const bool narrow_counts =
-      arithmetic_ == Arithmetic::count && policy_.strategy == Strategy::thread_copies;
+  ahead_ = Ahead(state_.locator, columns, target_.weight_lanes(), share.begin);
+  const bool counts = arithmetic_ == Arithmetic::count && policy_.strategy != Strategy::atomic;
   for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
     count_ = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
 
-    const Spread spread = locate_block(state_.locator, columns.keys, begin, count_, cells_);
+    const bool guessed = ahead_.guessed;
+    if (guessed) std::swap(cells_, next_cells_);
+    const Spread spread = guessed
+                              ? settle_block(state_.locator, columns.keys[0], begin, cells_)
+                              : locate_block(state_.locator, columns.keys, begin, count_, cells_);
+    ahead_.aim(begin + block_size, share.end, next_cells_);
     survey(columns.keep != nullptr ? leave_out(columns.keep + begin) : spread);
-    if (!narrow_counts) {
+    if (!counts) {
       add_lanes(begin, [&](int lane) { return columns.lanes[lane]; });
+    } else if (policy_.strategy == Strategy::serial) {
+      count_in_result();
     } else if (policy_.word_bytes == 1) {
       count_in_copy<std::uint8_t>();
     } else {
       count_in_copy<std::uint32_t>();
     }
-    for (Ahead::Stream& stream : ahead_.streams) stream.next += block_size * stream.step;
+    ahead_.pass_block();
   }
 }
 
@@ -176,19 +176,25 @@ Spread HostWorker::leave_out(const std::uint8_t* keep) {
 
 void HostWorker::survey(Spread spread) {
   const std::uint32_t cells = state_.sums.cells;
+  std::uint32_t end = spread.greatest + 1;  // of the cells with samples
   if (spread.greatest >= cells) {
+    end = 0;
     int dropped = 0;
     int nans = 0;
     const int count = count_;
-    FACET_SIMD(reduction(+ : dropped, nans))
+    const std::uint32_t* found = cells_;
+    FACET_SIMD(reduction(+ : dropped, nans) reduction(max : end))
     for (int i = 0; i < count; ++i) {
-      dropped += cells_[i] == cells + dropped_tally ? 1 : 0;
-      nans += cells_[i] == cells + nan_tally ? 1 : 0;
+      dropped += found[i] == cells + dropped_tally ? 1 : 0;
+      nans += found[i] == cells + nan_tally ? 1 : 0;
+      const std::uint32_t next = found[i] < cells ? found[i] + 1 : 0;
+      end = next > end ? next : end;
     }
     dropped_ += dropped;
     nans_ += nans;
   }
   one_cell_ = spread.least == spread.greatest;
+  if (in_use_ != nullptr) extend_copy({spread.least, end});
   diverted_ = false;
   if (policy_.strategy == Strategy::thread_copies && policy_.replicas == 1 && !one_cell_ &&
       arithmetic_ != Arithmetic::exact && count_ >= 64) {
@@ -208,12 +214,13 @@ void HostWorker::find_hot_cell() {
   hot_cell_ = hot;
   diverted_ = true;
   const std::uint32_t spare = state_.sums.cells + 2;
+  std::uint32_t* cells = cells_;
   int hits = 0;
   const auto count = static_cast<std::uint32_t>(count_);
   FACET_SIMD(reduction(+ : hits))
   for (std::uint32_t i = 0; i < count; ++i) {
-    hits += cells_[i] == hot ? 1 : 0;
-    cells_[i] = cells_[i] == hot ? spare + i % chains : cells_[i];
+    hits += cells[i] == hot ? 1 : 0;
+    cells[i] = cells[i] == hot ? spare + i % chains : cells[i];
   }
   if (arithmetic_ == Arithmetic::count) hot_count_ += hits;
 }
@@ -223,6 +230,14 @@ void HostWorker::release_hot_count() {
     Kokkos::atomic_add(static_cast<std::int64_t*>(state_.sums.words) + hot_cell_, hot_count_);
   }
   hot_count_ = 0;
+}
+
+void HostWorker::count_in_result() const {
+  auto* counts = static_cast<std::uint64_t*>(target_.words);
+  const std::uint32_t limit = target_.cells;
+  for (const std::uint32_t cell : std::span(cells_, count_)) {
+    if (cell < limit) ++counts[cell];
+  }
 }
 
 template <class Counter>
@@ -246,8 +261,9 @@ void HostWorker::count_in_copy() {
       }
     });
   } else {
-    const std::size_t gap = policy_.replicas == 1 ? 0 : target_.size();
-    in_chains(count_, ahead_, [=](int i, int chain) { ++(counters + chain * gap)[cells[i]]; });
+    with_gap<Counter>(replica_gap(), [&](auto gap) {
+      in_chains(count_, ahead_, [=](int i, int chain) { ++(counters + chain * gap)[cells[i]]; });
+    });
   }
 }
 
@@ -290,7 +306,7 @@ void HostWorker::add_lane(int lane, const Weight<A>* weights) {
     for (int i = 0; i < count; ++i) {
       if (cells[i] < limit) accumulator.add(held, lane, cells[i], weights[i]);
     }
-    accumulator.release(held);
+    accumulator.release(held, lane);
   } else if constexpr (A == Arithmetic::exact) {
     add_exactly(words, target_.cells, limit, cells, weights, count, ahead_);
   } else if (policy_.strategy == Strategy::thread_copies) {
@@ -317,16 +333,17 @@ void HostWorker::add_to_copy(int lane, const Stored* weights) {
     for (const Word sum : partial) add(words[cells[0] * parts], sum);
     return;
   }
-  const std::size_t gap = policy_.replicas == 1 ? 0 : target_.size();
-  const auto add_all = [&](auto cell_stride) {
+  const auto add_all = [&](auto gap, std::size_t shift) {
     in_chains(count_, ahead_, [=](int i, int chain) {
-      add((words + chain * gap)[cells[i] * cell_stride()], weights[i]);
+      // Complex sums are rare, so they share the loop for any gap.
+      const std::size_t word = std::size_t{cells[i]} << (std::integral<decltype(gap)> ? shift : 0);
+      add((words + chain * gap)[word], weights[i]);
     });
   };
   if (parts == 1) {
-    add_all(std::integral_constant<std::size_t, 1>{});
+    with_gap<Word>(replica_gap(), [&](auto gap) { add_all(gap, 0); });
   } else {
-    add_all(std::integral_constant<std::size_t, 2>{});
+    add_all(replica_gap(), 1);
   }
   if (!diverted_) return;
   for (std::size_t spare = state_.sums.cells + 2; spare < state_.sums.cells + spare_cells;
@@ -336,6 +353,7 @@ void HostWorker::add_to_copy(int lane, const Stored* weights) {
 }
 
 void SampleBuffer::drain(int count) {
+  const DefaultFloatMode mode;
   if (count > 0) worker->add(*this, count);
   samples += count;
 }

@@ -7,6 +7,7 @@
 
 #include "columns.hpp"
 #include "host_locate.hpp"
+#include "host_loop.hpp"
 
 #include <cstdint>
 
@@ -15,22 +16,14 @@ namespace facet::detail {
 /// Where worker `index` has its first replica, under the strategy `thread_copies`.
 Sums copy_of(const State& state, const FillPolicy& policy, int index);
 
-/// The columns of a fill, whose next block is fetched while the scalar loop keeps the core busy.
-struct Ahead {
-  struct Stream {
-    std::intptr_t next;  ///< Fetching reads nothing, so this may lie past the end of an array.
-    std::intptr_t step;  ///< bytes per sample
-  };
-
-  Stream streams[4];
-  int size = 0;
-};
+/// The cells of that copy that have been cleared, and so can be merged.
+Share& cells_in_use(const State& state, const FillPolicy& policy, int index);
 
 /// One host thread's part in a fill. It takes a block of samples at a time: a vectorised loop finds
 /// their cells, and a scalar one adds them to the thread's copy or to the result.
 class HostWorker {
  public:
-  /// Clears the thread's copy, so that the thread that uses it also touches it first.
+  /// The thread that uses a copy also clears it, and so touches it first.
   HostWorker(const State& state, const FillPolicy& policy, Arithmetic arithmetic, int index);
   HostWorker(const HostWorker&) = delete;
   HostWorker& operator=(const HostWorker&) = delete;
@@ -49,8 +42,13 @@ class HostWorker {
   void survey(Spread spread);
   void find_hot_cell();
 
+  /// Clears as much more of the thread's copy as it takes to hold these cells.
+  void extend_copy(Share cells);
+  void clear(Share cells) const;
+
   template <class Counter>
   void count_in_copy();
+  void count_in_result() const;
   void release_hot_count();
 
   template <class ColumnOf>
@@ -62,13 +60,20 @@ class HostWorker {
   template <class Word, class Stored>
   void add_to_copy(int lane, const Stored* weights);
 
+  [[nodiscard]] std::size_t replica_gap() const {
+    return policy_.replicas == 1 ? 0 : target_.size();
+  }
+
   const State& state_;
   FillPolicy policy_;
   Arithmetic arithmetic_;
-  Sums target_;  ///< the thread's copy, or the result
+  Sums target_;              ///< the thread's copy, or the result
+  Share* in_use_ = nullptr;  ///< of a copy that is cleared as the samples reach its cells
   std::int64_t dropped_ = 0, nans_ = 0;
 
-  alignas(64) std::uint32_t cells_[block_size];
+  alignas(64) std::uint32_t blocks_[2][block_size];
+  std::uint32_t* cells_ = blocks_[0];
+  std::uint32_t* next_cells_ = blocks_[1];
   int count_ = 0;
   bool one_cell_ = false;  ///< The whole block is in `cells_[0]`.
 
@@ -77,7 +82,7 @@ class HostWorker {
   std::uint32_t hot_cell_ = 0;
   std::int64_t hot_count_ = 0;
 
-  Ahead ahead_{};
+  Ahead ahead_;
 };
 
 }  // namespace facet::detail

@@ -42,11 +42,11 @@ struct Digitize {
     const std::int64_t steps = samples.size / (gpu_team_size * tile_size) + 1;
     const auto teams = static_cast<int>(
         std::min<std::int64_t>(steps, std::max(exec.concurrency() / gpu_team_size, 1)));
-    const bool cached =
-        bucket_bytes <= std::min<std::size_t>(team_scratch_limit(exec), 4 * samples.size / teams);
+    const bool cached = bucket_bytes <= std::min<std::size_t>(team_memory(exec).scratch_bytes,
+                                                              4 * samples.size / teams);
     cached_buckets = cached ? bucket_bytes / 4 : 0;
-    launch_teams<gpu_team_size, resident_teams>(
-        exec, "facet::digitize", {teams, gpu_team_size, cached ? bucket_bytes : 0}, *this);
+    launch_teams<resident_threads>(exec, "facet::digitize",
+                                   {teams, gpu_team_size, cached ? bucket_bytes : 0}, *this);
   }
 
   template <class Team>
@@ -179,6 +179,7 @@ void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact>
   if (count > limits::cells - 2) {
     throw LimitError(message(count, " edges are more than the limit of ", limits::cells - 2));
   }
+  const DefaultFloatMode mode;
   const bool falling = make_rising(edges);
   if (side == Side::right) step_past(edges, samples);
   // A first edge that no sample is below leaves at least one, and is not counted.

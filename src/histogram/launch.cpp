@@ -34,7 +34,7 @@ void fence(const Instance& exec) { fence(exec, "facet::wait"); }
 FillDevice fill_device(const Instance& exec) {
   return std::visit(
       []<class Exec>(const Exec& space) {
-        return FillDevice{runs_on_host<Exec>, space.concurrency(), team_scratch_limit(space)};
+        return FillDevice{runs_on_host<Exec>, space.concurrency(), team_memory(space)};
       },
       exec);
 }

@@ -4,6 +4,8 @@
 #include <facet/device/dispatch.hpp>
 #include <facet/histogram/detail/share.hpp>
 
+#include "../core/float_mode.hpp"
+
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
@@ -29,12 +31,15 @@ void upload(const Instance& exec, void* to, std::span<const std::byte> from);
 /// Copies to the host, and waits.
 void download(const Instance& exec, std::span<std::byte> to, const void* from);
 
-/// Calls `body(worker)` for each worker on the threads of a host space, and waits.
+/// Calls `body(worker)` for each worker on the threads of a host space, in the default
+/// floating-point mode, and waits.
 template <class Body>
 void for_each_worker(const Instance& exec, const std::string& label, int workers,
                      const Body& body) {
-  for_each_part(exec, label.c_str(), workers,
-                [&body](std::int64_t worker) { body(static_cast<int>(worker)); });
+  for_each_part(exec, label.c_str(), workers, [&body](std::int64_t worker) {
+    const DefaultFloatMode mode;
+    body(static_cast<int>(worker));
+  });
 }
 
 /// How many host threads are worth waking for `items` cheap steps.

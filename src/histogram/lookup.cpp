@@ -80,11 +80,12 @@ Lookup make_lookup(const AxisData& axis, const AxisOptions& options) {
 }  // namespace
 
 void append_lookup(Locator& locator, const AxisData& axis, const AxisOptions& options) {
+  const DefaultFloatMode mode;
   Lookup& lookup = locator.lookups.axis[locator.lookups.rank++];
   lookup = make_lookup(axis, options);
   locator.lookups.any_paired |= lookup.paired;
   lookup.first_edge = locator.edge_bytes / sizeof(double);
-  lookup.first_bucket = locator.bucket_bytes / sizeof(std::uint32_t);
+  lookup.first_bucket = static_cast<std::uint32_t>(locator.bucket_bytes / sizeof(std::uint32_t));
   locator.edge_bytes += std::span(axis.edges).size_bytes();
   if (lookup.tabled) locator.bucket_bytes += std::span(axis.table().buckets).size_bytes();
 }

@@ -1,7 +1,6 @@
-#include <facet/device/allocate.hpp>
+
 #include <facet/histogram/detail/team_fill.hpp>
 
-#include "../device/backend/probe.hpp"
 #include "column_source.hpp"
 #include "fill.hpp"
 
@@ -92,17 +91,16 @@ struct Sorter {
       return true;
     };
     Held<counts> held;
-    const auto sort = [&](const Tile<tile_size>& /*tile*/, const std::uint32_t(&cells)[tile_size]) {
-      Columns::Adder::tally(thread, cells);
+    const auto sort = [&](const typename Columns::Samples& /*tile*/,
+                          const std::uint32_t(&cells)[tile_size]) {
+      thread.tally(cells);
       FACET_UNROLL
       for (int i = 0; i < tile_size; ++i) {
-        const std::uint32_t cell = cells[i];
-        if (cell >= thread.accumulator.layout().cells || held.absorb(cell, 1)) continue;
-        if (cell != held.last_miss && stage(cell)) {
-          held.last_miss = cell;
-        } else {
-          thread.accumulator.add(held, 0, cell, 1);
-        }
+        if (cells[i] >= thread.accumulator.layout().cells) continue;
+        auto addend = Addend<counts>::of(cells[i], 1);
+        if (held.addend.absorb(addend)) continue;
+        if (recurs(cells, i)) Kokkos::kokkos_swap(held.addend, addend);
+        if (addend.sum != 1 || !stage(addend.cell)) thread.accumulator.deposit(0, addend);
       }
     };
 
@@ -126,7 +124,7 @@ struct Sorter {
       each(partition.parts, [&](std::uint32_t i) { lengths[i] = 0; });
       team.team_barrier();
     }
-    thread.accumulator.release(held);
+    thread.accumulator.release(held, 0);
     if (thread.rank == 0) partition.stored_rounds[team.league_rank()] = stored;
   }
 
@@ -184,7 +182,7 @@ struct PartCounter {
 template <class Exec>
 void fill_parts(const Exec& exec, const State& state, const FillJob& job) {
   const FillPolicy& policy = job.policy;
-  const Partition partition(policy, state.partition_space.get());
+  const Partition partition(policy, state.parts.memory.get());
   const std::uint32_t places = partition.place_of(state.sums.cells - 1) + 1;
   const PartCounter<Exec> counter{partition, SharedSums<counts, Exec>(state.sums), places};
   FillPolicy overflow = policy;
@@ -197,10 +195,10 @@ void fill_parts(const Exec& exec, const State& state, const FillJob& job) {
       TeamFill<counts, Exec, Sorter<Columns>>::launch(
           exec, state, overflow, std::min(most, job.problem.items - first),
           {columns, partition, first, policy.staging_offset, policy.round_items});
-      launch_teams<gpu_team_size, resident_teams>(
-          exec, "facet::count parts",
-          {static_cast<int>(policy.parts), policy.team_size, places * sizeof(std::uint32_t)},
-          counter);
+      launch_teams<resident_threads>(exec, "facet::count parts",
+                                     {static_cast<int>(policy.parts), policy.counting_team_size,
+                                      places * sizeof(std::uint32_t)},
+                                     counter);
     }
   });
 }
@@ -208,25 +206,12 @@ void fill_parts(const Exec& exec, const State& state, const FillJob& job) {
 }  // namespace
 
 bool reserve_partition(const Instance& exec, State& state, const FillPolicy& policy) {
-  const std::size_t bytes = policy.workspace_bytes();
-  const std::pair device(exec.index(), ordinal_of(exec).value_or(0));
-  if (bytes <= state.partition_bytes && device == state.partition_device) return true;
-  state.partition_bytes = 0;
-  state.partition_space.reset();
   try {
-    std::visit(
-        [&]<class Exec>(const Exec& space) {
-          using Space = Kokkos::View<std::byte*, typename Exec::memory_space>;
-          const auto view = std::make_shared<Space>(allocate<Space>(space, "work space", bytes));
-          state.partition_space = {view, view->data()};
-        },
-        exec);
+    if (!state.parts_refused) state.parts.grow(exec, policy.workspace_bytes());
   } catch (const OutOfMemoryError&) {
-    return false;
+    state.parts_refused = true;
   }
-  state.partition_bytes = bytes;
-  state.partition_device = device;
-  return true;
+  return !state.parts_refused;
 }
 
 void fill_by_partition(const Instance& exec, const State& state, const FillJob& job) {

@@ -1,7 +1,11 @@
 #include <facet/histogram/detail/policy.hpp>
 
+#include <facet/core/arithmetic.hpp>
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
+#include <facet/histogram/detail/share.hpp>
+
+#include "host_loop.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +17,7 @@ namespace {
 constexpr std::int64_t kibibyte = 1024;
 
 /// The replicas of a thread's copy may take this much: about the nearest cache.
-constexpr std::int64_t replicated_bytes = 48 * kibibyte;
+constexpr auto replicated_bytes = static_cast<std::int64_t>(host_chains * replica_bytes);
 
 /// Counters narrow to a byte where four would outgrow this: about the second cache.
 constexpr std::int64_t wide_counter_bytes = 384 * kibibyte;
@@ -23,8 +27,6 @@ constexpr std::int64_t samples_per_thread = 8192;
 
 /// A team never counts more samples than its 32-bit counters hold.
 constexpr std::int64_t samples_per_team = std::int64_t{1} << 31;
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 std::int64_t words_of(const FillProblem& problem) {
   return std::int64_t{problem.cells} * problem.words_per_cell;
@@ -37,7 +39,7 @@ std::size_t budget_of(const FillProblem& problem) {
 FillPolicy thread_copies(const FillProblem& problem, std::int64_t samples_each) {
   FillPolicy policy{.strategy = Strategy::thread_copies};
   // An odd number of cache lines keeps the replicas of one cell in different sets of the cache.
-  const std::int64_t cells = (divide_up(std::int64_t{problem.cells} + spare_cells, 16) | 1) * 16;
+  std::int64_t cells = (divide_up(std::int64_t{problem.cells} + spare_cells, 16) | 1) * 16;
   const std::int64_t words = cells * problem.words_per_cell;
   if (problem.arithmetic == Arithmetic::count) {
     policy.word_bytes = words * 4 > wide_counter_bytes ? 1 : 4;
@@ -45,9 +47,15 @@ FillPolicy thread_copies(const FillProblem& problem, std::int64_t samples_each) 
   if (problem.arithmetic != Arithmetic::exact && samples_each >= cells * host_chains &&
       words * policy.word_bytes * host_chains <= replicated_bytes) {
     policy.replicas = host_chains;
+    if (problem.words_per_cell == 1 && samples_each >= replicated_bytes) {
+      cells = static_cast<std::int64_t>(replica_bytes / policy.word_bytes);
+    }
   }
   policy.copy_cells = static_cast<std::uint32_t>(cells);
-  policy.bytes_per_worker = divide_up(words * policy.word_bytes * policy.replicas, 128) * 128;
+  const std::int64_t bytes = cells * problem.words_per_cell * policy.word_bytes * policy.replicas;
+  policy.clears_lazily = bytes > replicated_bytes;
+  // The range of cells in use follows the copy.
+  policy.bytes_per_worker = divide_up(bytes + std::int64_t{sizeof(Share)}, 128) * 128;
   return policy;
 }
 
@@ -94,17 +102,43 @@ int count_teams(const FillDevice& device, const FillProblem& problem, int team_s
   return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_team)));
 }
 
+/// The threads of a team that would use so much scratch memory.
+int team_size_for(const FillDevice& device, std::size_t wanted_bytes) {
+  if (device.host) return std::min(device.concurrency, 2);
+  const TeamMemory& memory = device.memory;
+  const bool alone =
+      wanted_bytes > memory.scratch_bytes && memory.lone_scratch_bytes > memory.scratch_bytes;
+  return alone ? resident_threads : gpu_team_size;
+}
+
+/// Atomic additions are four times as fast within the cache as beyond it. So where the sums outgrow
+/// the cache a few times over, it pays to read the samples once for each part of them that fits.
+int count_passes(const FillDevice& device, const FillProblem& problem) {
+  constexpr std::int64_t most_passes = 6;
+  if (problem.from_lambda || problem.arithmetic == Arithmetic::count) return 1;
+  if (problem.items < problem.cells) return 1;
+
+  const std::int64_t words =  // Exact sums mostly use two digits.
+      words_of(problem) / (problem.arithmetic == Arithmetic::exact ? exact_digits / 2 : 1);
+  const std::int64_t passes =
+      divide_up(8 * words, static_cast<std::int64_t>(device.memory.cache_bytes) / 5 * 2);
+  return passes <= most_passes ? static_cast<int>(passes) : 1;
+}
+
 FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
   FillPolicy policy{.strategy = problem.strategy};
-  policy.team_size = device.host ? std::min(device.concurrency, 2) : gpu_team_size;
-  policy.workers = count_teams(device, problem, policy.team_size);
-  const std::int64_t items_each = divide_up(problem.items, policy.workers);
-
   const bool counts = problem.arithmetic == Arithmetic::count;
   policy.word_bytes = counts ? 4 : 8;
   const std::int64_t words = words_of(problem) + (counts ? 3 : 0);  // dropped, NaN, padding
   const std::int64_t copy_bytes = words * policy.word_bytes;
-  std::int64_t room = static_cast<std::int64_t>(device.scratch_bytes) - tally_bytes;
+
+  policy.team_size = team_size_for(device, tally_bytes + copy_bytes + problem.bucket_bytes);
+  policy.workers = count_teams(device, problem, policy.team_size);
+  const std::int64_t items_each = divide_up(problem.items, policy.workers);
+  const std::size_t scratch_bytes = policy.team_size == resident_threads
+                                        ? device.memory.lone_scratch_bytes
+                                        : device.memory.scratch_bytes;
+  std::int64_t room = static_cast<std::int64_t>(scratch_bytes) - tally_bytes;
   const bool copy_fits = copy_bytes <= room;
   const bool tags_fit = words < std::int64_t{0xffffffff};
   if (policy.strategy == Strategy::automatic) {
@@ -116,7 +150,7 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
           ? !copy_fits
           : policy.strategy == Strategy::team_cache && !tags_fit) {
     throw ValueError(message("sums of ", copy_bytes, " bytes are too many for that strategy, with ",
-                             device.scratch_bytes, " bytes of scratch memory; use automatic"));
+                             scratch_bytes, " bytes of scratch memory; use automatic"));
   }
 
   // Clearing and scanning a large cache would take longer than a small fill.
@@ -146,6 +180,8 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
   } else if (policy.strategy == Strategy::team_cache) {
     policy.slots = static_cast<std::uint32_t>(room / (policy.word_bytes + 4));
     policy.slot_step = 0xffffffffU / policy.slots + 1;
+    policy.passes = count_passes(device, problem);
+    if (problem.arithmetic == Arithmetic::real) policy.replicas = 8;
   }
   const std::uint32_t tag_bytes = policy.strategy == Strategy::team_cache ? 4 : 0;
   policy.bytes_per_worker = tally_bytes + policy.bucket_bytes + policy.edge_bytes +
@@ -156,8 +192,9 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
 /// Nothing, if the cells are too many or the memory too little.
 std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem& problem) {
   // A sample travels as 16 bits, and one team counts the cells of a part in its scratch memory.
-  const auto room = static_cast<std::int64_t>(device.scratch_bytes);
-  const std::int64_t part_cells = std::min<std::int64_t>(room / 4, 0xffff);
+  const auto room = static_cast<std::int64_t>(device.memory.scratch_bytes);
+  const auto part_cells = static_cast<std::int64_t>(
+      std::min<std::size_t>(device.memory.lone_scratch_bytes / 4, 0xffff));
   const auto parts = std::bit_ceil<std::uint32_t>(
       std::max<std::int64_t>(divide_up(problem.cells, part_cells), 256));
   const auto staged = std::bit_floor<std::uint32_t>(room / 3);
@@ -167,11 +204,11 @@ std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem&
   const std::uint32_t staging_bytes = 2 * staged + 4 * parts;
   FillProblem rest = problem;
   rest.strategy = Strategy::team_cache;
-  const std::int64_t spare = std::min(room - staging_bytes - 8, 24 * kibibyte);
-  FillPolicy policy =
-      in_teams({device.host, device.concurrency, static_cast<std::size_t>(spare)}, rest);
+  const auto spare = static_cast<std::size_t>(std::min(room - staging_bytes - 8, 24 * kibibyte));
+  FillPolicy policy = in_teams({device.host, device.concurrency, {spare, spare}}, rest);
   policy.strategy = Strategy::partition;
   policy.parts = parts;
+  policy.counting_team_size = team_size_for(device, 4 * divide_up(problem.cells, parts));
   policy.part_capacity = staged / parts;
   policy.staging_offset = static_cast<std::uint32_t>(
       divide_up(static_cast<std::int64_t>(policy.bytes_per_worker), 8) * 8);
@@ -179,8 +216,7 @@ std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem&
   // The smaller a part's room, the more of it is kept for chance.
   policy.round_items = staged / 8 * std::min(std::countr_zero(policy.part_capacity) - 1, 6);
 
-  const int resident =
-      device.host ? 2 : std::max(device.concurrency / (resident_teams * gpu_team_size), 1);
+  const int resident = device.host ? 2 : std::max(device.concurrency / resident_threads, 1);
   policy.workers = std::min(policy.workers, resident);
   policy.rounds = 1;
   const std::size_t budget = std::min<std::size_t>(budget_of(problem), 128 * kibibyte * kibibyte);

@@ -10,8 +10,13 @@ namespace {
 
 template <Arithmetic A, class Exec>
 void launch(const Exec& exec, const State& state, const FillJob& job) {
-  with_source<A, Exec>(state, job.columns, [&]<class Source>(const Source& source) {
-    TeamFill<A, Exec, Source>::launch(exec, state, job.policy, job.problem.items, source);
+  with_source<A, Exec>(state, job.columns, [&]<class Source>(Source source) {
+    const std::int64_t numbers = std::int64_t{state.sums.cells} + nan_tally + 1;
+    const int passes = job.policy.passes;
+    for (int pass = 0; pass < passes; ++pass) {
+      if (passes > 1) source.confine(share_of(numbers, 1, pass, passes));
+      TeamFill<A, Exec, Source>::launch(exec, state, job.policy, job.problem.items, source);
+    }
   });
 }
 

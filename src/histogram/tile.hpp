@@ -13,14 +13,17 @@
 
 namespace facet::detail {
 
-/// The samples of one thread in one step: short runs, which interleave with the other threads'.
-template <int Size, int Run = 4>
+/// The samples of one thread in one step: short runs, which interleave with the other threads'. A
+/// tile of one run is the thread's own, and not in the device's memory. One that `Prefetches` also
+/// asks for the next step's samples.
+template <int Size, int Run = 4, bool Prefetches = false>
 struct Tile {
   static constexpr int size = Size;
   static constexpr int run = Run;
 
   std::int64_t first;
-  int gap;   ///< from one run to the next
+  int gap;  ///< from one run to the next
+
   int left;  ///< the samples from `first` to the end of the share, cut off past the tile
 
   KOKKOS_FORCEINLINE_FUNCTION int offset(int i) const { return i / run * gap + i % run; }
@@ -45,9 +48,9 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_tile(Share share, int thread, int thre
 }
 
 /// Reads a tile, and stores `convert` of each element.
-template <int Size, int Run, class T, class Out, class Convert>
+template <int Size, int Run, bool Prefetches, class T, class Out, class Convert>
 KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride,
-                                      const Tile<Size, Run>& tile, Out (&out)[Size],
+                                      const Tile<Size, Run, Prefetches>& tile, Out (&out)[Size],
                                       const Convert& convert) {
   struct alignas(Run * sizeof(T) < 16 ? Run * sizeof(T) : 16) Packet {
     T element[Run];
@@ -57,7 +60,13 @@ KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride,
       reinterpret_cast<std::uintptr_t>(data) % alignof(Packet) == 0) {
     FACET_UNROLL
     for (int i = 0; i < Size; i += Run) {
-      const Packet packet = *reinterpret_cast<const Packet*>(data + tile.first + tile.offset(i));
+      const auto* place = reinterpret_cast<const Packet*>(data + tile.first + tile.offset(i));
+      const Packet packet = Size == Run ? *place : read_once(place);
+      // Narrow samples alone leave too few bytes on their way to keep the memory busy.
+      if constexpr (Prefetches && sizeof(T) <= 4) {
+        prefetch_on_gpu(reinterpret_cast<std::uintptr_t>(place) +
+                        sizeof(T) * Size / Run * tile.gap);
+      }
       FACET_UNROLL
       for (int j = 0; j < Run; ++j) loaded[i + j] = packet.element[j];
     }
@@ -86,39 +95,10 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_known(const RawColumn& column, const Body
   }
 }
 
-template <int Size, class Real>
-KOKKOS_FORCEINLINE_FUNCTION void locate_keys(const Lookup& lookup, const Tables& tables,
-                                             const Real (&keys)[Size],
-                                             std::uint32_t (&indices)[Size]) {
-  if (lookup.tabled) {
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) indices[i] = lookup.guess<true>(keys[i], tables);
-  } else {
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) indices[i] = lookup.guess<false>(keys[i], tables);
-  }
-  // Doubts are rare, so one copy of the code settles them in turn.
-  for (;;) {
-    std::uint32_t greatest = 0;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, indices[i]);
-    if (greatest != in_doubt) return;
-    Real key{};
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) key = indices[i] == in_doubt ? keys[i] : key;
-    const std::uint32_t index = lookup.decide(key, tables);
-    using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) {
-      if (Kokkos::bit_cast<Bits>(keys[i]) == Kokkos::bit_cast<Bits>(key)) indices[i] = index;
-    }
-  }
-}
-
 /// The indices of a tile along one axis.
-template <class Known, int Size, int Run>
+template <class Known, int Size, class AnyTile>
 KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables& tables,
-                                             const RawColumn& column, const Tile<Size, Run>& tile,
+                                             const RawColumn& column, const AnyTile& tile,
                                              std::uint32_t (&indices)[Size]) {
   constexpr bool any = std::same_as<Known, AnyType>;
   constexpr bool varies = any || std::same_as<Known, AnyFloat>;
@@ -126,7 +106,7 @@ KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables&
     float keys[Size];
     load(static_cast<const float*>(column.data), column.stride, tile, keys,
          [](float x) { return x; });
-    locate_keys(lookup, tables, keys, indices);
+    lookup.locate(keys, tables, indices);
     return;
   }
   double keys[Size] = {};
@@ -144,7 +124,7 @@ KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables&
       load(data, column.stride, tile, keys, [&](auto x) { return key_of(lookup, x); });
     });
   }
-  locate_keys(lookup, tables, keys, indices);
+  lookup.locate(keys, tables, indices);
 }
 
 }  // namespace facet::detail

@@ -24,26 +24,25 @@ class TileAdder {
     std::copy_n(columns.lanes, Lanes, lanes_);
   }
 
-  /// The cells of a tile, where a sample that is not kept gets a number past those of the tallies.
+  /// The cells of a tile, where a sample that is not kept goes `nowhere`.
   /// `is_kept(i)` need not be asked if `all` are. `place(column)` gives the column to read in place
   /// of each.
-  template <class Exec, int Run, class IsKept, class Place>
-  KOKKOS_FORCEINLINE_FUNCTION void find(const TeamThread<A, Exec>& thread,
-                                        const Tile<Size, Run>& tile, bool all,
-                                        const IsKept& is_kept, const Place& place,
+  template <class Exec, class AnyTile, class IsKept, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void find(const TeamThread<A, Exec>& thread, const AnyTile& tile,
+                                        bool all, const IsKept& is_kept, const Place& place,
                                         std::uint32_t (&cells)[Size]) const {
     locate(thread.tables, tile, cells, place);
     if (all) return;
     FACET_UNROLL
     for (int i = 0; i < Size; ++i) {
-      if (!is_kept(i)) cells[i] = thread.accumulator.layout().cells + nan_tally + 1;
+      if (!is_kept(i)) cells[i] = thread.nowhere();
     }
   }
 
   /// Adds a tile whose cells `find` has given.
-  template <class Exec, int Run, class Place>
+  template <class Exec, class AnyTile, class Place>
   KOKKOS_FORCEINLINE_FUNCTION void add(TeamThread<A, Exec>& thread, Holders& held,
-                                       const Tile<Size, Run>& tile, const Place& place,
+                                       const AnyTile& tile, const Place& place,
                                        const std::uint32_t (&cells)[Size]) const {
     const Sums& sums = thread.accumulator.layout();
     if (A == Arithmetic::count && thread.accumulator.strategy() == Strategy::team_copies) {
@@ -51,7 +50,7 @@ class TileAdder {
       for (int i = 0; i < Size; ++i) thread.accumulator.count_in_copy(cells[i]);
       return;
     }
-    tally(thread, cells);
+    thread.tally(cells);
     for (int lane = 0; lane < (Lanes == 1 ? 1 : sums.lanes()); ++lane) {
       add_lane(thread.accumulator, held[lane], lane, tile, cells, place);
     }
@@ -61,25 +60,13 @@ class TileAdder {
   KOKKOS_FORCEINLINE_FUNCTION static void release(TeamThread<A, Exec>& thread,
                                                   const Holders& held) {
     for (int lane = 0; lane < (Lanes == 1 ? 1 : thread.accumulator.layout().lanes()); ++lane) {
-      thread.accumulator.release(held[lane]);
+      thread.accumulator.release(held[lane], lane);
     }
   }
 
-  template <class Thread>
-  KOKKOS_FORCEINLINE_FUNCTION static void tally(Thread& thread,
-                                                const std::uint32_t (&cells)[Size]) {
-    const std::uint32_t limit = thread.accumulator.layout().cells;
-    std::uint32_t greatest = 0;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) greatest = Kokkos::max(greatest, cells[i]);
-    if (greatest < limit) return;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) thread.tally(cells[i] - limit);
-  }
-
  private:
-  template <int Run, class Place>
-  KOKKOS_FORCEINLINE_FUNCTION void locate(const Tables& tables, const Tile<Size, Run>& tile,
+  template <class AnyTile, class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Tables& tables, const AnyTile& tile,
                                           std::uint32_t (&cells)[Size], const Place& place) const {
     if constexpr (Axes > 1) {
       std::uint32_t cell_count = 1;
@@ -89,20 +76,16 @@ class TileAdder {
         const Lookup& lookup = lookups_.axis[axis];
         std::uint32_t indices[Size];
         locate_tile<Known>(lookup, tables, place(keys_[axis]), tile, indices);
-        FACET_UNROLL
-        for (int i = 0; i < Size; ++i) {
-          cells[i] = append_axis(cells[i], cell_count, indices[i], lookup.extent);
-        }
-        cell_count *= lookup.extent;
+        append_axis(cells, cell_count, indices, lookup.extent);
       }
     } else {
       locate_tile<Known>(lookups_.axis[0], tables, place(keys_[0]), tile, cells);
     }
   }
 
-  template <class Exec, int Run, class Place>
+  template <class Exec, class AnyTile, class Place>
   KOKKOS_FORCEINLINE_FUNCTION void add_lane(const Accumulator<A, Exec>& accumulator, Held<A>& kept,
-                                            int lane, const Tile<Size, Run>& tile,
+                                            int lane, const AnyTile& tile,
                                             const std::uint32_t (&cells)[Size],
                                             const Place& place) const {
     const Sums& sums = accumulator.layout();
@@ -123,12 +106,12 @@ class TileAdder {
         });
       }
     }
-    Held<A> held = kept;
-    FACET_UNROLL
-    for (int i = 0; i < Size; ++i) {
-      if (cells[i] >= sums.cells) continue;
-      accumulator.add(held, lane, cells[i], squared ? square(weights[i]) : weights[i]);
+    if (squared) {
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) weights[i] = square(weights[i]);
     }
+    Held<A> held = kept;
+    accumulator.add(held, lane, cells, weights);
     kept = held;
   }
 

@@ -1,10 +1,12 @@
-// What stays exact in a program that reorders arithmetic and flushes subnormal numbers to zero.
+// What holds in a program that reorders arithmetic, flushes subnormal numbers to zero, or traps.
 
 #include <facet/histogram.hpp>
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -92,6 +94,48 @@ TEST_F(FastMath, SamplesAroundEdgesKeepTheirBins) {
     expect_exact_bins<double>(host, axis);
   }
 }
+
+TEST_F(FastMath, SubnormalSamplesOfAViewKeepTheirBins) {
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  const std::vector samples{-least, 0.0, least, 2 * least, 3 * least};
+  EXPECT_EQ(numbers_in(histogram(host, view_of(samples), Axis::uniform(2, -1, 1)).values()),
+            (std::vector<std::int64_t>{1, 4}));
+  const volatile double flushed = least;
+  EXPECT_FALSE(flushed > 0) << "the caller's mode must come back";
+}
+
+TEST_F(FastMath, ZeroIsBelowTheNextNumber) {
+  const std::vector samples{-1.0, 0.0};
+  EXPECT_EQ(numbers_in(digitize(host, view_of(samples), std::vector{0.0, 1.0}, Side::right)),
+            (std::vector<std::int64_t>{0, 0}));
+  const Bins open(2, {.axis = {.include_upper = false}});
+  EXPECT_EQ(numbers_in(histogram(host, view_of(samples), open).values()),
+            (std::vector<std::int64_t>{1, 1}));
+}
+
+#ifdef __GLIBC__
+TEST(Traps, NoSampleSetsOneOff) {
+  using Limits = std::numeric_limits<float>;
+  std::vector<float> samples(40'000, 0.5F);
+  std::ranges::copy(std::array{Limits::max(), Limits::infinity(), Limits::quiet_NaN()},
+                    &samples[900]);
+  const Host host;
+  constexpr int traps = FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO;
+  const auto set_traps = [&](auto change) {
+    Kokkos::parallel_for(Kokkos::RangePolicy<Host>(host, 0, host.concurrency()).set_chunk_size(1),
+                         [=](std::int64_t /*thread*/) { change(traps); });
+  };
+  std::feclearexcept(FE_ALL_EXCEPT);
+  set_traps(feenableexcept);
+  for (const Axis& axis : {Axis::uniform(10, 0, 1), Axis::log(10, 1e-300, 1)}) {
+    const Counts kept(host, "kept", {axis});
+    kept.fill(host, view_of(samples));
+    kept.fill(host, std::ssize(samples), AddEach<float>{samples.data()});
+    EXPECT_EQ(kept.tallies(host), (Tallies{4, 2}));
+  }
+  set_traps(fedisableexcept);
+}
+#endif
 
 TEST_F(FastMath, NotANumberIsInNoBin) {
   const std::vector samples{0.5, std::numeric_limits<double>::quiet_NaN(),

@@ -50,6 +50,82 @@ void any_number_of_samples_per_item() {
   }
 }
 
+/// Enough items that each thread of a GPU takes whole batches of them, and then a few more.
+template <class Exec>
+constexpr std::int64_t many_rows = detail::runs_on_host<Exec> ? 3 : 251;
+
+template <class Exec>
+void many_items_with_one_weight() {
+  const Exec exec;
+  constexpr std::int64_t rows = many_rows<Exec>;
+  constexpr std::size_t size = rows * 97 * 103;
+  const Doubles wide = mixed_samples(size, 4);
+  const std::vector<float> narrow(wide.rbegin(), wide.rend());
+  const Doubles mass = exact_weights(size, 5);
+  const auto x = on<Exec>(narrow);
+  const auto y = on<Exec>(wide);
+  const auto w = on<Exec>(mass);
+
+  for (const Axis& axis : {Axis::uniform(10, 0, 1), Axis::log(70, 0.01, 1, {Outside::clamp}),
+                           Axis::uniform(20'000, 0, 1), Axis::uniform(70'000, 0, 1)}) {
+    SCOPED_TRACE(axis.describe());
+    const Reference floats({axis}, {widen(narrow)});
+    const HistogramOn<Exec, std::int64_t> counts(exec, "counts", {axis});
+    counts.fill(
+        exec, size, KOKKOS_LAMBDA(std::int64_t i, Sink<std::int64_t, 1>& sink) { sink.add(x(i)); });
+    EXPECT_TRUE(read(counts.values()) == floats.counts());
+    EXPECT_EQ(counts.tallies(exec), floats.tallies);
+
+    // None, one or two samples of an item, and the first of either type.
+    const Reference doubles({axis}, {widen(wide)});
+    const HistogramOn<Exec, double> sums(exec, "sums", {axis}, {.squares = true});
+    sums.fill(
+        exec, size, KOKKOS_LAMBDA(std::int64_t i, Sink<double, 1>& sink) {
+          if (i % 3 == 0) sink.add(x(i), w(i));
+          if (i % 5 == 0) sink.add(y(i));
+        });
+    const auto expected = [&](int power) {
+      Doubles all = floats.sums<double>(
+          [&](std::size_t i) { return i % 3 == 0 ? std::pow(mass[i], power) : 0; });
+      const Doubles more = doubles.sums<double>([](std::size_t i) { return i % 5 == 0 ? 1 : 0; });
+      std::ranges::transform(all, more, all.begin(), std::plus());
+      return all;
+    };
+    EXPECT_TRUE(read(sums.values()) == expected(1));
+    EXPECT_TRUE(read(sums.squares()) == expected(2));
+  }
+
+  using Complex = Kokkos::complex<double>;
+  const std::vector axes{Axis::uniform(30, 0, 1), Axis::log(20, 0.01, 1, {Outside::flow})};
+  const Reference pairs(axes, {widen(narrow), widen(wide)});
+  const HistogramOn<Exec, Complex, 2> mesh(exec, "mesh", axes);
+  mesh.fill(
+      exec, Box<3>{{-1, 0, 2}, {rows - 1, 97, 105}},
+      KOKKOS_LAMBDA(std::int64_t k, std::int64_t j, std::int64_t i, Sink<Complex, 2>& sink) {
+        const std::int64_t item = ((k + 1) * 97 + j) * 103 + i - 2;
+        sink.add({x(item), y(item)}, Complex(w(item), 1));
+      });
+  EXPECT_EQ(read(mesh.values_with_flow()),
+            pairs.sums<Complex>([&](std::size_t i) { return Complex(mass[i], 1); }));
+  EXPECT_EQ(mesh.tallies(exec), pairs.tallies);
+}
+
+template <class Exec>
+void no_weight_makes_each_one() {
+  const Exec exec;
+  using Kept = HistogramOn<Exec, double>;
+  const Kept kept(exec, "ones", {Axis::uniform(2, 0, 2)}, {.weights = 3, .squares = true});
+  kept.fill(
+      exec, 1001, KOKKOS_LAMBDA(std::int64_t i, typename Kept::Sink& sink) {
+        sink.add(i % 2);
+        if (i == 7) sink.add(0, 2, 3, 4);
+      });
+  for (int k = 0; k < 3; ++k) {
+    EXPECT_EQ(read(kept.values(k)), (Doubles{503.0 + k, 500}));
+    EXPECT_EQ(read(kept.squares(k)), (Doubles{501.0 + (k + 2) * (k + 2), 500}));
+  }
+}
+
 template <class Exec>
 void boxes_of_items() {
   const Exec exec;
@@ -132,6 +208,8 @@ void a_few_heavy_items() {
 FACET_SUITE(Lambda);
 
 TYPED_TEST(Lambda, AnyNumberOfSamplesPerItem) { any_number_of_samples_per_item<TypeParam>(); }
+TYPED_TEST(Lambda, ManyItemsWithOneWeight) { many_items_with_one_weight<TypeParam>(); }
+TYPED_TEST(Lambda, NoWeightMakesEachOne) { no_weight_makes_each_one<TypeParam>(); }
 TYPED_TEST(Lambda, BoxesOfItems) { boxes_of_items<TypeParam>(); }
 TYPED_TEST(Lambda, WideIntegersAreNotRounded) { wide_integers_are_not_rounded<TypeParam>(); }
 TYPED_TEST(Lambda, ARankChosenAtRunTime) { a_rank_chosen_at_run_time<TypeParam>(); }

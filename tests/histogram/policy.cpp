@@ -11,8 +11,9 @@
 namespace facet::detail {
 namespace {
 
-constexpr FillDevice gpu{.host = false, .concurrency = 132 * 2048, .scratch_bytes = 115'712};
-constexpr FillDevice server{.host = true, .concurrency = 128, .scratch_bytes = 32'768};
+constexpr FillDevice gpu{
+    .host = false, .concurrency = 132 * 2048, .memory = {115'712, 232'448, 50 << 20}};
+constexpr FillDevice server{.host = true, .concurrency = 128, .memory = {32'768, 32'768, 2 << 20}};
 
 FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t items) {
   return {.arithmetic = arithmetic,
@@ -33,10 +34,31 @@ TEST(Policy, TheUsualCases) {
   EXPECT_EQ(strategy(server, 20'000'000, 1'000'000'000), atomic);
   EXPECT_EQ(strategy(gpu, 4096, 1'000'000), team_copies);
   EXPECT_EQ(strategy(gpu, 1'000'000, 1'000'000), team_cache);
-  for (const std::uint32_t cells : {30'000, 1'000'000, 25'000'000}) {
+  for (const std::uint32_t cells : {60'000, 1'000'000, 25'000'000}) {
     EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 28)).strategy, partition);
     EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 20)).strategy, team_cache);
   }
+}
+
+TEST(Policy, ALoneTeamHoldsWhatTwoCannot) {
+  const FillPolicy lone = choose_policy(gpu, problem(Arithmetic::real, 20'000, 1 << 28));
+  EXPECT_EQ(lone.strategy, Strategy::team_copies);
+  EXPECT_EQ(lone.team_size, resident_threads);
+  EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::real, 10'000, 1 << 28)).team_size,
+            gpu_team_size);
+}
+
+TEST(Policy, PassesNeedColumnsAndSumsAFewTimesTheCache) {
+  const auto passes = [](std::uint32_t cells, std::int64_t items, bool from_lambda = false) {
+    FillProblem job = problem(Arithmetic::real, cells, items);
+    job.from_lambda = from_lambda;
+    return choose_policy(gpu, job).passes;
+  };
+  EXPECT_GT(passes(10'000'000, 1 << 28), 1);
+  EXPECT_EQ(passes(10'000'000, 1 << 28, true), 1);
+  EXPECT_EQ(passes(10'000'000, 1 << 20), 1);
+  EXPECT_EQ(passes(1'000'000, 1 << 28), 1);
+  EXPECT_EQ(passes(200'000'000, 1 << 28), 1);
 }
 
 TEST(Policy, TablesAreCachedWhenTheyFit) {
@@ -71,7 +93,9 @@ TEST(Policy, MemoryStaysWithinItsBounds) {
     job.edge_bytes = 8 * up_to(16);
 
     const FillPolicy teams = choose_policy(gpu, job);
-    ASSERT_LE(teams.bytes_per_worker, gpu.scratch_bytes);
+    ASSERT_LE(teams.bytes_per_worker, teams.team_size == resident_threads
+                                          ? gpu.memory.lone_scratch_bytes
+                                          : gpu.memory.scratch_bytes);
     ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
     ASSERT_LE(teams.workspace_bytes(),
               std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));

@@ -29,8 +29,12 @@ void fill_each_way(const std::vector<Axis>& axes, HistogramOptions options, cons
 }
 
 std::vector<Axis> single_axes() {
-  return {Axis::uniform(3, 0, 1), Axis::uniform(50, 0, 1, {Outside::flow}),
-          Axis::log(300, 0.01, 1, {Outside::clamp}), Axis::uniform(3000, 0, 1),
+  return {Axis::uniform(3, 0, 1),
+          Axis::uniform(50, 0, 1, {Outside::flow}),
+          Axis::log(300, 0.01, 1, {Outside::clamp}),
+          Axis::uniform(3000, 0, 1),
+          Axis::uniform(25'000, 0, 1),
+          Axis::uniform(50'000, 0, 1),
           Axis::uniform(150'000, 0, 1)};
 }
 
@@ -70,6 +74,60 @@ TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
 
   const HistogramOn<TypeParam, double> weighted(this->exec, "weighted", {axes[1]}, options);
   EXPECT_THROW(weighted.fill(this->exec, on<TypeParam>(y), ones), ValueError);
+}
+
+TYPED_TEST(Strategies, SumsBeyondTheCacheTakeSeveralPasses) {
+  const auto device = detail::fill_device(this->exec);
+  const auto bins = static_cast<std::int64_t>(device.memory.cache_bytes / 8);
+  const Doubles samples = mixed_samples(bins + 1001, 14);
+  const Doubles weights = exact_weights(samples.size(), 15);
+  const Axis axis = Axis::uniform(bins, 0, 1);
+  const HistogramOn<TypeParam, double> kept(this->exec, "passes", {axis},
+                                            {.strategy = Strategy::team_cache});
+  ASSERT_GT(choose_policy(device, kept.impl_state().problem(std::ssize(samples))).passes, 1);
+  kept.fill(this->exec, on<TypeParam>(samples), on<TypeParam>(weights));
+  const Reference expected({axis}, {widen(samples)});
+  EXPECT_TRUE(read(kept.values()) ==
+              expected.sums<double>([&](std::size_t i) { return weights[i]; }));
+  EXPECT_EQ(kept.tallies(this->exec), expected.tallies);
+}
+
+TYPED_TEST(Strategies, EachFillMayReachAnotherRangeOfALargeHistogram) {
+  const Axis axis = Axis::uniform(40'000, 0, 1);
+  const HistogramOn<TypeParam, Complex> kept(this->exec, "ranges", {axis}, {.squares = true});
+  std::vector<Wide> all;
+  for (const auto& [from, to] : {std::pair{0.0, 1.0}, {0.6, 0.4}, {0.9, 1.5}, {2, 3}, {-1, 0.1}}) {
+    Doubles samples(200'000);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      samples[i] = std::lerp(from, to, static_cast<double>(i) / 200'000);
+    }
+    kept.fill(this->exec, on<TypeParam>(samples),
+              on<TypeParam>(std::vector(200'000, Complex(1, 2))));
+    all.insert(all.end(), samples.begin(), samples.end());
+  }
+  const Reference expected({axis}, {all});
+  const auto of = [&](Complex each) {
+    return expected.sums<Complex>([=](std::size_t) { return each; });
+  };
+  EXPECT_TRUE(read(kept.values()) == of({1, 2}));
+  EXPECT_TRUE(read(kept.squares()) == of({1, 4}));
+  EXPECT_EQ(kept.tallies(this->exec), expected.tallies);
+}
+
+TYPED_TEST(Strategies, ALongColumnThatStartsOffItsAlignment) {
+  std::vector<std::uint8_t> all((1 << 25) + 100);
+  Counts expected(4);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i] = static_cast<std::uint8_t>(i < 20 ? 3 : i % 3);
+    if (i >= 5) expected[all[i]] += all[i - 5];
+  }
+  const auto memory = on<TypeParam>(all);
+  const auto from = [&](std::size_t first) {
+    return Kokkos::subview(memory, std::pair(first, first + all.size() - 5));
+  };
+  const HistogramOn<TypeParam, std::int64_t> kept(this->exec, "long", {Axis::uniform(4, 0, 4)});
+  kept.fill(this->exec, from(5), from(0));
+  EXPECT_EQ(read(kept.values()), expected);
 }
 
 TYPED_TEST(Strategies, ByteCountersSpill) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/core/limits.hpp>
+#include <facet/histogram/detail/sample_batch.hpp>
 #include <facet/histogram/detail/sample_buffer.hpp>
 #include <facet/histogram/detail/state.hpp>
 #include <facet/histogram/detail/team_fill.hpp>
@@ -42,6 +43,7 @@ class Point {
   KOKKOS_FORCEINLINE_FUNCTION Point(Coordinates... coordinates)
       : exact_{detail::to_exact(coordinates)...},
         whole_{std::integral<Coordinates>...},
+        is_float_{std::same_as<Coordinates, float>...},
         size_(sizeof...(Coordinates)) {}
 
   /// The first `size` elements of an array, for a rank that is known only at run time.
@@ -63,11 +65,12 @@ class Point {
                                     std::integer_sequence<int, Axis...> /*axes*/)
       : exact_{(Axis < size ? detail::to_exact(coordinates[Axis]) : detail::Exact{})...},
         whole_{((void)Axis, std::integral<Coordinate>)...},
+        is_float_{((void)Axis, std::same_as<Coordinate, float>)...},
         size_(size) {}
 #pragma GCC diagnostic pop
 
   detail::Exact exact_[capacity];
-  bool whole_[capacity];
+  bool whole_[capacity], is_float_[capacity];
   int size_;
 };
 
@@ -79,6 +82,7 @@ class Sink {
   static constexpr int capacity = detail::axis_capacity<Rank>;
   using Weight = detail::Weight<arithmetic>;
   using Thread = detail::TeamThread<arithmetic, Kokkos::DefaultExecutionSpace>;
+  using Batch = detail::SampleBatch<arithmetic, capacity, parts>;
 
  public:
   Sink(const Sink&) = delete;
@@ -103,7 +107,7 @@ class Sink {
     }
     KOKKOS_IF_ON_HOST((buffer<given>(point, lanes, std::make_integer_sequence<int, capacity>{},
                                      std::make_integer_sequence<int, lane_count>{});))
-    KOKKOS_IF_ON_DEVICE((accumulate<given>(point, lanes);))
+    KOKKOS_IF_ON_DEVICE((if (given > 1 || !defer(point, lanes)) accumulate<given>(point, lanes);))
   }
 
  private:
@@ -136,7 +140,7 @@ class Sink {
 
   KOKKOS_FORCEINLINE_FUNCTION double key(const Point<Rank>& point, int axis) const {
     const detail::Lookup& lookup = lookups_[axis];
-    if (paired_ && lookup.paired) [[unlikely]] {
+    if (FACET_RARELY(paired_) && lookup.paired) {
       return lookup.paired_key(point.exact_[axis], false, *tables_);
     }
     return lookup.key(point.exact_[axis], point.whole_[axis]);
@@ -150,46 +154,59 @@ class Sink {
     // Folds, unlike loops, are unrolled in time for the sample and this object to stay in
     // registers.
     ((void)(Axis < rank() && (buffer_->keys[Axis][buffered_] = key(point, Axis), true)), ...);
-    for (int k = 0; k < (Given == 0 ? weights_ : 1); ++k) {
-      ((buffer_->lanes<Weight>()[k * parts + Lane][buffered_] = lanes[Lane]), ...);
+    ((buffer_->lanes<Weight>()[Lane][buffered_] = lanes[Lane]), ...);
+    if (Given == 0 && FACET_RARELY(weights_ > 1)) {
+      for (int k = 1; k < weights_; ++k) {
+        ((buffer_->lanes<Weight>()[k * parts + Lane][buffered_] = lanes[Lane]), ...);
+      }
     }
-    if (++buffered_ == detail::block_size) [[unlikely]] {
+    if (FACET_RARELY(++buffered_ == detail::block_size)) {
       buffer_->drain(static_cast<int>(buffered_));
       buffered_ = 0;
     }
   }
 
+  /// On a GPU, leaves the sample in the batch if that has a place for it.
+  KOKKOS_FORCEINLINE_FUNCTION bool defer(const Point<Rank>& point, const Weight* lanes) {
+    if (batch_ == nullptr || batch_->has(place_)) return false;
+    FACET_UNROLL
+    for (int axis = 0; axis < capacity; ++axis) {
+      batch_->note_key(place_, axis, key(point, axis), point.is_float_[axis]);
+    }
+    batch_->note_weight(place_, lanes);
+    return true;
+  }
+
   template <int Given>
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Point<Rank>& point, const Weight* lanes) {
-    std::uint32_t cell = lookups_[0].locate(key(point, 0), *tables_);
-    std::uint32_t cells = lookups_[0].extent;
+    std::uint32_t cell[1];
+    lookups_[0].locate({key(point, 0)}, *tables_, cell);
+    std::uint32_t cell_count = lookups_[0].extent;
     FACET_UNROLL
     for (int axis = 1; axis < capacity; ++axis) {
       if (axis >= rank()) break;
-      const detail::Lookup& lookup = lookups_[axis];
-      cell = detail::append_axis(cell, cells, lookup.locate(key(point, axis), *tables_),
-                                 lookup.extent);
-      cells *= lookup.extent;
+      std::uint32_t index[1];
+      lookups_[axis].locate({key(point, axis)}, *tables_, index);
+      detail::append_axis(cell, cell_count, index, lookups_[axis].extent);
     }
-    if (cell >= cells) {
-      thread_->tally(cell - cells);
-    } else if constexpr (Given == 0) {
-      for (int k = 0; k < weights_; ++k) add_to_lane(0, k * parts, cell, 1);
-    } else {
-      FACET_UNROLL
-      for (int lane = 0; lane < Given * parts; ++lane) add_to_lane(lane, lane, cell, lanes[lane]);
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(int holder, int lane, std::uint32_t cell,
-                                               Weight weight) {
+    if (cell[0] >= cell_count) return thread_->tally(cell);
     const auto& accumulator = thread_->accumulator;
-    accumulator.add(held_[2 * holder], lane, cell, weight);
-    if (!accumulator.layout().squares) return;
-    accumulator.add(held_[2 * holder + 1], weights_ * parts + lane, cell, detail::square(weight));
+    const bool squares = accumulator.layout().squares;
+    FACET_UNROLL
+    for (int lane = 0; lane < (Given == 0 ? 1 : Given * parts); ++lane) {
+      accumulator.add(held_[2 * lane], lane, cell[0], lanes[lane]);
+      if (!squares) continue;
+      accumulator.add(held_[2 * lane + 1], weights_ * parts + lane, cell[0],
+                      detail::square(lanes[lane]));
+    }
+    // The other weights are 1 as well, as are their squares.
+    for (int k = 1; Given == 0 && k < (squares ? 2 : 1) * weights_; ++k) {
+      if (k != weights_) accumulator.deposit(k * parts, detail::Addend<arithmetic>::of(cell[0], 1));
+    }
   }
 
-  // Each is indexed by a constant, so those that no `add` uses cost nothing.
+  // For each lane, and then for its square. Each is indexed by a constant, so those that no `add`
+  // uses cost nothing.
   static constexpr int holders = 2 * parts * limits::weights;
 
   const detail::Lookup* lookups_;
@@ -204,6 +221,8 @@ class Sink {
 
   Thread* thread_ = nullptr;  // on a GPU
   detail::Held<arithmetic>* held_ = nullptr;
+  Batch* batch_ = nullptr;
+  int place_ = 0;  // of this item in the batch
 };
 
 }  // namespace facet

@@ -19,6 +19,9 @@
 #define FACET_CALLS_BACK
 #endif
 
+/// Marks a rare condition, where nvcc would drop `[[unlikely]]` from host code.
+#define FACET_RARELY(...) (__builtin_expect(static_cast<long>(__VA_ARGS__), 0) != 0)
+
 /// Says that the iterations of the next host loop are independent.
 #define FACET_SIMD(...) FACET_PRAGMA(omp simd __VA_ARGS__)
 #define FACET_PRAGMA(...) _Pragma(#__VA_ARGS__)
@@ -29,10 +32,67 @@ namespace facet::detail {
 KOKKOS_FORCEINLINE_FUNCTION double rounded_product(double a, double b) {
 #ifdef __CUDA_ARCH__
   return __dmul_rn(a, b);
+#elif defined(__FMA__) || defined(__FP_FAST_FMA)
+  return __builtin_fma(a, b, 0.0);  // Unlike the volatile below, this lets a loop vectorise.
 #else
   const volatile double product = a * b;
   return product;
 #endif
+}
+
+// Bounds on a number. A GPU has one instruction for each in single precision, but nvcc makes two of
+// a comparison and a choice, since those treat the sign of zero differently.
+
+/// The greater of the two; NaN stays.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real at_least(Real x, Real bound) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(bound));
+  } else
+#endif
+    x = x < bound ? bound : x;
+  return x;
+}
+
+/// The lesser of `x` and `bound`; but for NaN `beyond`, which is above the bound.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real at_most(Real x, Real bound, Real beyond) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(bound));
+    x = fminf(x, beyond);
+  } else
+#endif
+  {
+    x = x > bound ? bound : x;
+    x = x < beyond ? x : beyond;
+  }
+  return x;
+}
+
+/// Starts to bring a GPU's memory into its shared cache. The address need not be valid.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] std::uintptr_t address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// Reads from a device's memory what is needed once, so that the cache may keep other things.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_once(const T* place) {
+#ifdef __CUDA_ARCH__
+  if constexpr (alignof(T) == 16) {
+    struct {
+      uint4 each[sizeof(T) / 16];
+    } words;
+#pragma unroll
+    for (unsigned i = 0; i < sizeof(T) / 16; ++i)
+      words.each[i] = __ldcs(reinterpret_cast<const uint4*>(place) + i);
+    return Kokkos::bit_cast<T>(words);
+  } else
+#endif
+    return *place;
 }
 
 /// An array in a team's level-0 scratch memory, with relaxed atomic operations.

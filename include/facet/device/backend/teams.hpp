@@ -47,22 +47,29 @@ struct WithScratch {
   }
 };
 
-/// The most scratch memory that a team may have.
+struct TeamMemory {
+  std::size_t scratch_bytes = 0;       ///< of a team that shares its multiprocessor with another
+  std::size_t lone_scratch_bytes = 0;  ///< of one that does not
+  std::size_t cache_bytes = 0;         ///< of the last cache before the device's memory
+};
+
+/// Kokkos does not tell the size of the cache, so this takes a small one.
 template <class Exec>
-std::size_t team_scratch_limit(const Exec& /*exec*/) {
-  return static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
+TeamMemory team_memory(const Exec& /*exec*/) {
+  const auto scratch = static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
+  return {scratch, scratch, std::size_t{2} << 20U};
 }
 
-/// `Resident` teams of `MostThreads` must fit in the registers of a multiprocessor.
-template <int MostThreads, int Resident, class Exec, class Kernel>
+/// `MostThreads`, in one team or several, must fit in the registers of a multiprocessor.
+template <int MostThreads, class Exec, class Kernel>
 void launch_teams(const Exec& exec, const std::string& label, const TeamShape& shape,
                   const Kernel& kernel) {
   // Without the hint, Kokkos may pass a large functor through constant memory, and wait for it.
-  const auto teams = Kokkos::Experimental::require(
-      Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MostThreads, Resident>>(exec, shape.teams,
-                                                                            shape.team_size)
-          .set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes)),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  const auto teams =
+      Kokkos::Experimental::require(Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MostThreads, 1>>(
+                                        exec, shape.teams, shape.team_size)
+                                        .set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes)),
+                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight);
   Kokkos::parallel_for(label, teams, WithScratch<Kernel>{kernel, shape.scratch_bytes});
 }
 
@@ -79,35 +86,35 @@ struct CudaTeam {
   __device__ void team_barrier() const { __syncthreads(); }
 };
 
-template <int MostThreads, int Resident, class Kernel>
-__global__ __launch_bounds__(MostThreads, Resident) static void run_cuda_team(
-    const __grid_constant__ Kernel kernel) {
+template <int MostThreads, class Kernel>
+__global__ __launch_bounds__(MostThreads,
+                             1) static void run_cuda_team(const __grid_constant__ Kernel kernel) {
   extern __shared__ double team_scratch[];
   kernel(CudaTeam{}, reinterpret_cast<char*>(team_scratch));
 }
 
-/// As much as leaves room for two teams on a multiprocessor.
-inline std::size_t team_scratch_limit(const Kokkos::Cuda& exec) {
+inline TeamMemory team_memory(const Kokkos::Cuda& exec) {
   const cudaDeviceProp& gpu = exec.cuda_device_prop();
-  return std::clamp(gpu.sharedMemPerMultiprocessor / 2 - gpu.reservedSharedMemPerBlock,
-                    gpu.sharedMemPerBlock, gpu.sharedMemPerBlockOptin);
+  return {std::clamp(gpu.sharedMemPerMultiprocessor / 2 - gpu.reservedSharedMemPerBlock,
+                     gpu.sharedMemPerBlock, gpu.sharedMemPerBlockOptin),
+          gpu.sharedMemPerBlockOptin, static_cast<std::size_t>(gpu.l2CacheSize)};
 }
 
-template <int MostThreads, int Resident, class Kernel>
+template <int MostThreads, class Kernel>
 void launch_teams(const Kokkos::Cuda& exec, const std::string& label, const TeamShape& shape,
                   const Kernel& kernel) {
   const auto check = [&](cudaError_t status) {
-    if (status != cudaSuccess)
-      throw Error(message("cannot launch ", label, ": ", cudaGetErrorString(status)));
+    if (status == cudaSuccess) return;
+    (void)cudaGetLastError();  // Kokkos's next check would take it for its own, and abort.
+    throw Error(message("cannot launch ", label, ": ", cudaGetErrorString(status)));
   };
   const KernelReport report(exec, label);
   check(cudaSetDevice(exec.cuda_device()));
   desul::ensure_cuda_lock_arrays_on_device();  // as Kokkos does, for a lambda's wide atomics
-  const auto* function =
-      reinterpret_cast<const void*>(run_cuda_team<MostThreads, Resident, Kernel>);
+  const auto* function = reinterpret_cast<const void*>(run_cuda_team<MostThreads, Kernel>);
   if (shape.scratch_bytes > exec.cuda_device_prop().sharedMemPerBlock) {
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(team_scratch_limit(exec))));
+                               static_cast<int>(team_memory(exec).lone_scratch_bytes)));
   }
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   check(cudaLaunchKernel(function, shape.teams, shape.team_size, arguments, shape.scratch_bytes,

@@ -65,28 +65,35 @@ class SharedSums {
       scatter_;
 };
 
-/// A sum that one thread keeps in registers. A word takes the place when it comes twice in a row,
-/// so a spike or a sorted run costs no atomic operations, and stray samples do not evict it.
+/// Some weight on its way into one lane of a cell.
 template <Arithmetic A>
-struct Held {
-  using Index = std::conditional_t<A == Arithmetic::count, std::uint32_t, std::uint64_t>;
+struct Addend {
   using Value = std::conditional_t<A == Arithmetic::count, std::uint32_t,
                                    std::conditional_t<A == Arithmetic::exact, DigitPair, Word<A>>>;
 
-  Index word = 0;
-  std::uint32_t last_miss = 0;
+  std::uint32_t cell = 0;
+  std::uint32_t digit = 0;  ///< of an exact sum
   Value sum{};
 
-  /// Adds `value` if it belongs here and there is room.
-  KOKKOS_FORCEINLINE_FUNCTION bool absorb(Index other, Value value) {
-    if (other != word) return false;
+  KOKKOS_FORCEINLINE_FUNCTION static Addend of(std::uint32_t cell, Weight<A> weight) {
     if constexpr (A == Arithmetic::exact) {
-      if (sum.high >> 61 != sum.high >> 63) return false;
-      sum.high += value.high + add_digit(sum.low, value.low);
-    } else if constexpr (A == Arithmetic::count) {
-      sum += value;
+      const SplitWeight split = split_weight(weight);
+      return {cell, static_cast<std::uint32_t>(split.digit), split.value};
     } else {
-      sum = wrapping_sum(sum, value);
+      return {cell, 0, static_cast<Value>(weight)};
+    }
+  }
+
+  /// Adds `other` if it goes to the same place, and there is room.
+  KOKKOS_FORCEINLINE_FUNCTION bool absorb(const Addend& other) {
+    if (other.cell != cell) return false;
+    if constexpr (A == Arithmetic::exact) {
+      if (other.digit != digit || sum.high >> 61 != sum.high >> 63) return false;
+      sum.high += other.sum.high + add_digit(sum.low, other.sum.low);
+    } else if constexpr (A == Arithmetic::count) {
+      sum += other.sum;
+    } else {
+      sum = wrapping_sum(sum, other.sum);
     }
     return true;
   }
@@ -100,12 +107,24 @@ struct Held {
   }
 };
 
+/// The sum of one lane of a cell, which a thread keeps in registers. A cell takes the place when it
+/// comes again soon, so a spike or a sorted run costs no atomic operations, and stray samples do
+/// not evict it.
+template <Arithmetic A>
+struct Held {
+  Addend<A> addend;
+  std::uint32_t previous = 0;  ///< the latest cell, where samples come one at a time
+};
+
+/// Whether sample `i` of a tile should take the held place. Few are asked, to keep the rest cheap.
+template <int Size>
+KOKKOS_FORCEINLINE_FUNCTION bool recurs(const std::uint32_t (&cells)[Size], int i) {
+  return i % 4 == 0 && cells[i] == cells[i + 2 < Size ? i + 2 : Size - 1];
+}
+
 /// One thread's way into the sums, for the strategies `team_copies`, `team_cache` and `atomic`.
 template <Arithmetic A, class Exec>
 class Accumulator {
-  using Index = typename Held<A>::Index;
-  using Value = typename Held<A>::Value;
-
  public:
   /// What a word is in scratch memory.
   using Local = std::conditional_t<A == Arithmetic::count, std::uint32_t, Word<A>>;
@@ -113,12 +132,13 @@ class Accumulator {
   /// For the strategy `atomic`.
   KOKKOS_FUNCTION explicit Accumulator(const SharedSums<A, Exec>& result) : result_(result) {}
 
-  /// `slots` and `tags` are the team's, and all zero.
+  /// `slots`, `tags` and the counter `claims` are the team's, and all zero.
   KOKKOS_FUNCTION Accumulator(const SharedSums<A, Exec>& result, const FillPolicy& policy,
-                              Local* slots, std::uint32_t* tags, int thread)
+                              Local* slots, std::uint32_t* tags, void* claims, int thread)
       : result_(result),
         slots_(slots),
         tags_(tags),
+        claims_(claims),
         slot_count_(policy.slots),
         slot_step_(policy.slot_step),
         replicas_(policy.replicas),
@@ -133,35 +153,50 @@ class Accumulator {
     slots_.increment(cell);
   }
 
+  /// Adds to a lane of a cell. `held` is that lane's.
   KOKKOS_FORCEINLINE_FUNCTION void add(Held<A>& held, int lane, std::uint32_t cell,
                                        Weight<A> weight) const {
-    Index word = cell;
-    Value value{};
-    if constexpr (A == Arithmetic::exact) {
-      if (weight == 0) return;
-      const SplitWeight split = split_weight(weight);
-      word = layout().word(lane, cell) +
-             static_cast<std::uint32_t>(split.digit) * std::uint64_t{layout().cells};
-      value = split.value;
-    } else {
-      if constexpr (A != Arithmetic::count) word = layout().word(lane, cell);
-      value = static_cast<Value>(weight);
-    }
-    if (held.absorb(word, value)) return;
-    const bool repeated = static_cast<std::uint32_t>(word) == held.last_miss;
-    held.last_miss = static_cast<std::uint32_t>(word);
-    if (repeated) {
-      const Held<A> evicted = held;
-      held.word = word;
-      held.sum = value;
-      word = evicted.word;
-      value = evicted.sum;
-    }
-    deposit(word, value);
+    const bool repeated = cell == held.previous;
+    held.previous = cell;
+    add_one(held, lane, cell, weight, repeated);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void release(const Held<A>& held) const {
-    if (!held.empty()) deposit(held.word, held.sum);
+  /// The same for a tile of samples, without those that are in no cell.
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Held<A>& held, int lane, const std::uint32_t (&cells)[Size],
+                                       const Weight<A> (&weights)[Size]) const {
+    const auto add_all = [&](auto in_copy) {
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (cells[i] >= layout().cells) continue;
+        add_one<decltype(in_copy)::value>(held, lane, cells[i], weights[i], recurs(cells, i));
+      }
+    };
+    // Other arithmetic has a shorter way still, or is too long to have twice.
+    if constexpr (A == Arithmetic::real || A == Arithmetic::integer) {
+      if (strategy_ == Strategy::team_copies) return add_all(std::true_type{});
+    }
+    add_all(std::false_type{});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void release(const Held<A>& held, int lane) const {
+    if (!held.addend.empty()) deposit(lane, held.addend);
+  }
+
+  /// Adds with no help from registers. `InCopy` promises that the strategy is `team_copies`.
+  template <bool InCopy = false>
+  KOKKOS_FORCEINLINE_FUNCTION void deposit(int lane, const Addend<A>& addend) const {
+    const std::uint64_t word =
+        A == Arithmetic::count ? addend.cell : layout().word(lane, addend.cell);
+    if constexpr (A == Arithmetic::exact) {
+      const std::uint64_t stride = layout().cells;
+      const std::uint64_t low = word + addend.digit * stride;
+      const int carry =
+          add_word<InCopy>(low + stride, addend.sum.high + add_word<InCopy>(low, addend.sum.low));
+      if (carry != 0) carry_atomically(layout().words, low + 2 * stride, stride, carry);
+    } else {
+      add_word<InCopy>(word, addend.sum);
+    }
   }
 
   /// Adds to a 64-bit word in scratch memory, as two halves: GPUs have only the 32-bit addition
@@ -177,24 +212,29 @@ class Accumulator {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void deposit(Index word, Value value) const {
-    if constexpr (A == Arithmetic::exact) {
-      const std::uint64_t stride = layout().cells;
-      const int carry = add_word(word + stride, value.high + add_word(word, value.low));
-      if (carry != 0) carry_atomically(layout().words, word + 2 * stride, stride, carry);
-    } else {
-      add_word(word, value);
-    }
+  template <bool InCopy = false>
+  KOKKOS_FORCEINLINE_FUNCTION void add_one(Held<A>& held, int lane, std::uint32_t cell,
+                                           Weight<A> weight, bool evicts) const {
+    if (A == Arithmetic::exact && weight == 0) return;
+    auto addend = Addend<A>::of(cell, weight);
+    if (held.addend.absorb(addend)) return;
+    if (evicts) Kokkos::kokkos_swap(held.addend, addend);
+    deposit<InCopy>(lane, addend);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int add_word(Index word, Local value) const {
-    if (strategy_ == Strategy::atomic) return result_(word, value);
+  template <bool InCopy>
+  KOKKOS_FORCEINLINE_FUNCTION int add_word(std::uint64_t word, Local value) const {
+    if (!InCopy && strategy_ == Strategy::atomic) return result_(word, value);
     const auto key = static_cast<std::uint32_t>(word);
     std::uint32_t slot = key * replicas_ + replica_;
-    if (strategy_ == Strategy::team_cache) {
+    if (!InCopy && strategy_ == Strategy::team_cache) {
+      // Threads that add reals to one slot must retry, so they spread out while there is room.
+      const bool spreads = A == Arithmetic::real && claims_.load(0) < slot_count_ / (2 * replicas_);
+      const std::uint32_t shift = spreads ? replica_ * golden_ratio : 0;
       // First about the word modulo the slots, so that neighbours never collide; then by the golden
       // ratio, which scatters the words that a regular stride would pile up.
-      if (!claim(key, slot_step_, slot) && !claim(key, 0x9e3779b1U, slot))
+      if (!claim(key, key * slot_step_, shift, slot) &&
+          !claim(key, key * golden_ratio, shift, slot))
         return result_(word, value);
     }
     if constexpr (std::same_as<Local, std::int64_t>) {
@@ -205,18 +245,25 @@ class Accumulator {
     }
   }
 
-  /// Whether the slot that `step` picks holds `key`. A slot stays with the first word to ask.
-  KOKKOS_FORCEINLINE_FUNCTION bool claim(std::uint32_t key, std::uint32_t step,
+  /// Whether the slot that `hash + shift` picks holds `key`. A slot stays with the first word to
+  /// ask, and a word may have several.
+  KOKKOS_FORCEINLINE_FUNCTION bool claim(std::uint32_t key, std::uint32_t hash, std::uint32_t shift,
                                          std::uint32_t& slot) const {
-    slot = static_cast<std::uint32_t>(std::uint64_t{key * step} * slot_count_ >> 32U);
+    slot = static_cast<std::uint32_t>(std::uint64_t{hash + shift} * slot_count_ >> 32U);
     std::uint32_t tag = tags_.load(slot);
-    if (tag == 0) tag = tags_.exchange_if_zero(slot, key + 1);
+    if (tag == 0) {
+      tag = tags_.exchange_if_zero(slot, key + 1);
+      if (A == Arithmetic::real && tag == 0 && shift == 0) claims_.increment(0);
+    }
     return tag == 0 || tag == key + 1;
   }
+
+  static constexpr std::uint32_t golden_ratio = 0x9e3779b1U;
 
   const SharedSums<A, Exec>& result_;
   ScratchArray<std::conditional_t<A == Arithmetic::real, double, std::uint32_t>> slots_;
   ScratchArray<std::uint32_t> tags_;
+  ScratchArray<std::uint32_t> claims_;
   std::uint32_t slot_count_ = 0;
   std::uint32_t slot_step_ = 0;
   std::uint32_t replicas_ = 1;

@@ -47,6 +47,26 @@ class Cursor {
     }
   }
 
+  /// A number of items, as a distance along each dimension.
+  using Step = Kokkos::Array<std::int64_t, Dimensions>;
+
+  static Step step_of(const Box<Dimensions>& box, std::int64_t items) {
+    Step step = Cursor(box, items).index_;
+    for (int d = 0; d < Dimensions; ++d) step[d] -= box.begin[d];
+    return step;
+  }
+
+  /// With no division, and no branch.
+  KOKKOS_FORCEINLINE_FUNCTION void advance(const Step& step) {
+    bool carry = false;
+    FACET_UNROLL
+    for (int d = Dimensions - 1; d >= 0; --d) {
+      index_[d] += step[d] + (carry ? 1 : 0);
+      carry = d > 0 && index_[d] >= box_.end[d];
+      index_[d] -= carry ? box_.end[d] - box_.begin[d] : 0;
+    }
+  }
+
   template <class Body, class Sink, std::size_t... Dimension>
   KOKKOS_FORCEINLINE_FUNCTION void call(const Body& body, Sink& sink,
                                         std::index_sequence<Dimension...> /*dimensions*/) const {
@@ -54,6 +74,7 @@ class Cursor {
   }
 
   /// Calls the body for the rest of the row, but for at most `most` items. Returns how many.
+  FACET_CALLS_BACK
   template <class Body, class Sink, std::size_t... Outer>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t call_row(const Body& body, Sink& sink, std::int64_t most,
                                                     std::index_sequence<Outer...> /*outer*/) {
@@ -74,6 +95,7 @@ class Cursor {
 template <class Sum, int Rank, int Dimensions, class Body>
 class ItemSource {
   using Target = Sink<Sum, Rank>;
+  using Batch = typename Target::Batch;
 
  public:
   static constexpr int items_per_step = 1;
@@ -97,33 +119,64 @@ class ItemSource {
     } else {
       FillProblem problem = state.problem(items);
       problem.from_lambda = true;
-      TeamFill<Target::arithmetic, Exec, ItemSource>::launch(
-          exec, state, choose_policy(fill_device(exec), problem), items, {state, box, body});
+      const FillPolicy policy = choose_policy(fill_device(exec), problem);
+      TeamFill<Target::arithmetic, Exec, ItemSource>::launch(exec, state, policy, items,
+                                                             {state, policy, box, body});
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void feed(typename Target::Thread& thread, Share share) const {
-    Target sink(lookups_, thread.tables, thread.accumulator.layout().weights);
+    const Sums& sums = thread.accumulator.layout();
     Held<Target::arithmetic> held[Target::holders];
-    sink.thread_ = &thread;
-    sink.held_ = held;
     Cursor<Dimensions> cursor(box_, share.begin + thread.rank);
-    for (std::int64_t item = share.begin + thread.rank; item < share.end;
-         item += thread.team_size) {
-      cursor.call(body_, sink, std::make_index_sequence<Dimensions>{});
-      cursor.advance(thread.team_size);
+    std::int64_t left = share.end - share.begin - thread.rank;
+    if constexpr (Batch::size > 1) {
+      const bool batches = sums.weights == 1 && !lookups_.any_paired;
+      for (; batches && left > (Batch::size - 1) * thread.team_size;
+           left -= Batch::size * thread.team_size) {
+        Batch batch;
+        FACET_UNROLL
+        for (int place = 0; place < Batch::size; ++place) {
+          Target sink(lookups_, thread.tables, 1);
+          sink.paired_ = false;
+          sink.batch_ = &batch;
+          sink.place_ = place;
+          run_item(thread, held, cursor, sink);
+        }
+        batch.add_to(thread, lookups_.axis, held);
+      }
+    }
+    for (; left > 0; left -= thread.team_size) {
+      Target sink(lookups_, thread.tables, sums.weights);
+      run_item(thread, held, cursor, sink);
     }
     FACET_UNROLL
-    for (int i = 0; i < Target::holders; ++i) thread.accumulator.release(held[i]);
-    thread.tallies[malformed_tally] = sink.malformed_;
+    for (int i = 0; i < Target::holders; ++i) {
+      thread.accumulator.release(held[i], i / 2 + i % 2 * sums.weight_lanes());
+    }
   }
 
  private:
-  ItemSource(const State& state, const Box<Dimensions>& box, const Body& body)
-      : lookups_(state.locator.first<axis_capacity<Rank>>()), box_(box), body_(body) {}
+  ItemSource(const State& state, const FillPolicy& policy, const Box<Dimensions>& box,
+             const Body& body)
+      : lookups_(state.locator.first<axis_capacity<Rank>>()),
+        box_(box),
+        step_(Cursor<Dimensions>::step_of(box, policy.team_size)),
+        body_(body) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void run_item(typename Target::Thread& thread,
+                                            Held<Target::arithmetic>* held,
+                                            Cursor<Dimensions>& cursor, Target& sink) const {
+    sink.thread_ = &thread;
+    sink.held_ = held;
+    cursor.call(body_, sink, std::make_index_sequence<Dimensions>{});
+    cursor.advance(step_);
+    thread.tallies[malformed_tally] += sink.malformed_;
+  }
 
   Lookups<axis_capacity<Rank>> lookups_;
   Box<Dimensions> box_;
+  typename Cursor<Dimensions>::Step step_;  // from a thread's item to its next
   Body body_;
 };
 

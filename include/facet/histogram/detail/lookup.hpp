@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
 // From a sample to its bin, on any back end.
 //
@@ -20,6 +21,14 @@ namespace facet::detail {
 /// What a guess gives when it is not certain.
 inline constexpr std::uint32_t in_doubt = 0xffffffffU;
 
+template <int Size>
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t greatest_of(const std::uint32_t (&numbers)[Size]) {
+  std::uint32_t most = 0;
+  FACET_UNROLL
+  for (int i = 0; i < Size; ++i) most = Kokkos::max(most, numbers[i]);
+  return most;
+}
+
 /// The tables of all the axes of a histogram, in scratch memory or not.
 struct Tables {
   const std::uint32_t* buckets = nullptr;
@@ -30,31 +39,31 @@ struct Tables {
 template <class Real>
 struct Line {
   Real origin, slope, offset;
-  Real least, below;  ///< A result under `least` becomes `below`.
+  Real least, below;  ///< On a uniform axis, a result under `least` becomes `below`.
   Real most;
   Real nan;              ///< above `most`
   std::int32_t certain;  ///< A guess from this line is certain if these bits of it are positive.
 
-  KOKKOS_FORCEINLINE_FUNCTION Real operator()(Real x) const {
-    Real y = (x - origin) * slope + offset;
-    y = y < least ? below : y;
-    y = y > most ? most : y;
-    return y < nan ? y : nan;
+  template <bool Tabled>
+  KOKKOS_FORCEINLINE_FUNCTION Real at(Real x) const {
+    const Real y = (x - origin) * slope + offset;
+    return at_most(Tabled ? at_least(y, least) : y < least ? below : y, most, nan);
   }
 };
 
-KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double lower, double step, std::int64_t i) {
-  return rounded_product(static_cast<double>(i), step) + lower;
+KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double lower, double step, double i) {
+  return rounded_product(i, step) + lower;
 }
 
 struct Lookup {
   Line<float> narrow;  ///< if `takes_float`
   Line<double> wide;
   double lower, upper;
-  double step, per_step;  ///< of a uniform axis
-  double beyond;          ///< the next double after `upper`
-  double nudge;           ///< moves whole numbers off whole edges, where they would be in doubt
-  std::uint64_t first_bucket, first_edge;  ///< this axis's part of the `Tables`
+  double step, per_step;     ///< of a uniform axis
+  double beyond;             ///< the next double after `upper`
+  double nudge;              ///< moves whole numbers off whole edges, where they would be in doubt
+  std::uint64_t first_edge;  ///< this axis's part of the `Tables`
+  std::uint32_t first_bucket;
   std::uint32_t bins, extent;
   std::uint32_t first, below, above;  ///< the indices of the first bin and of what is out of range
   std::uint32_t base, bucket_bits;    ///< see `bits_of`
@@ -70,10 +79,10 @@ struct Lookup {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(Real x, const Tables& tables) const {
     if constexpr (Tabled) {
       const std::uint32_t bits = bits_of(x);
-      return index_from<true, Real>((tables.buckets + first_bucket)[bucket_of(bits)] +
+      return index_from<true, Real>(tables.buckets[first_bucket + bucket_of(bits)] +
                                     fraction_of(bits));
     } else {
-      return index_from<false, Real>(static_cast<std::int32_t>(line<Real>()(x)));
+      return index_from<false, Real>(static_cast<std::int32_t>(line<Real>().template at<false>(x)));
     }
   }
 
@@ -87,14 +96,26 @@ struct Lookup {
 
   /// The index of `x`, by comparison with the edges. Not for a `paired` axis.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t decide(double x, const Tables& tables) const {
+    return tabled ? search(x, tables) : compare(x);
+  }
+
+  /// The same for a uniform axis, with no branch.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t compare(double x) const {
+    const auto last = static_cast<double>(static_cast<std::int32_t>(bins));
+    const double place = at_least((x - lower) * per_step + 0.5, 0.0);
+    const double nearest = Kokkos::trunc(place < last ? place : last);
+    const double edge = nearest < last ? uniform_edge(lower, step, nearest) : end();
+    // The position less one, which always fits a signed integer.
+    const auto bin = static_cast<std::int32_t>(nearest - (x < edge ? 1 : 0));
+    const std::uint32_t index = index_of(static_cast<std::uint32_t>(bin) + 1);
+    return Kokkos::isnan(x) ? extent + 1 : index;
+  }
+
+  /// The same for a `tabled` axis.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t search(double x, const Tables& tables) const {
     if (x < lower) return below;
     if (x == upper && include_upper) return index_of(bins);
     if (!(x < upper)) return x >= upper ? above : extent + 1;
-    if (!tabled) {
-      const double halfway_on = (x - lower) * per_step + 0.5;
-      const auto nearest = static_cast<std::uint32_t>(halfway_on);
-      return first + nearest - (nearest == bins || x < uniform_edge(lower, step, nearest) ? 1 : 0);
-    }
     // The entries of this bucket and the next bound the search.
     const std::uint32_t* entry = tables.buckets + first_bucket + bucket_of(bits_of(x));
     const std::uint32_t from = (Kokkos::max(entry[0] & ~crowded, 1U) - 1) >> fraction_bits;
@@ -122,10 +143,34 @@ struct Lookup {
     return partition(0, bins + 1, [&](std::uint32_t i) { return !(x < edge(i)); }) + 0.5;
   }
 
-  /// The index of a key.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t locate(double x, const Tables& tables) const {
-    const std::uint32_t index = tabled ? guess<true>(x, tables) : guess<false>(x, tables);
-    return index == in_doubt ? decide(x, tables) : index;
+  /// The indices of a few keys, which a thread of a GPU has in registers.
+  template <class Real, int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Real (&keys)[Size], const Tables& tables,
+                                          std::uint32_t (&indices)[Size]) const {
+    if (!tabled) {
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) indices[i] = guess<false>(keys[i], tables);
+      if (greatest_of(indices) != in_doubt) return;
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (indices[i] == in_doubt) indices[i] = compare(keys[i]);
+      }
+      return;
+    }
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) indices[i] = guess<true>(keys[i], tables);
+    // A search is long, so one copy of its code settles the doubts in turn.
+    while (greatest_of(indices) == in_doubt) {
+      Real x{};
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) x = indices[i] == in_doubt ? keys[i] : x;
+      const std::uint32_t index = search(x, tables);
+      using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+      FACET_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (Kokkos::bit_cast<Bits>(keys[i]) == Kokkos::bit_cast<Bits>(x)) indices[i] = index;
+      }
+    }
   }
 
   /// Marks the entry of a bucket with several edges, which makes every guess there doubtful.
@@ -135,7 +180,8 @@ struct Lookup {
   /// linear or logarithmic in it as the line's origin is far from the range or near it.
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bits_of(Real x) const {
-    return Kokkos::bit_cast<std::uint32_t>(static_cast<float>(line<Real>()(x))) - base;
+    return Kokkos::bit_cast<std::uint32_t>(static_cast<float>(line<Real>().template at<true>(x))) -
+           base;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bucket_of(std::uint32_t bits) const {
@@ -157,11 +203,15 @@ struct Lookup {
     }
   }
 
+  /// The least number above a finite range.
+  KOKKOS_FORCEINLINE_FUNCTION double end() const { return include_upper ? beyond : upper; }
+
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t index_of(std::uint32_t position) const {
-    std::uint32_t index = position + (first - 1);
-    index = position == 0 ? below : index;
-    index = position == bins + 1 ? above : index;
-    return position == bins + 2 ? extent + 1 : index;
+    // A sample that is dropped below the range stays at -1, which is past `above` when unsigned.
+    const std::int32_t least = below == 0 ? 0 : -1;
+    const auto counted = static_cast<std::int32_t>(position + (first - 1));
+    const auto index = static_cast<std::uint32_t>(counted < least ? least : counted);
+    return position == bins + 2 ? extent + 1 : index < above ? index : above;
   }
 
   /// The first number in [from, to) that does not pass, or `to`.
@@ -186,6 +236,17 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t append_axis(std::uint32_t cell, std::u
   const auto here = static_cast<std::int32_t>(index - extent);
   const std::int32_t fault = before > here ? before : here;
   return fault < 0 ? cell * extent + index : cells * extent + static_cast<std::uint32_t>(fault);
+}
+
+/// The same for a tile of samples. It also counts the new axis in `cell_count`.
+template <int Size>
+KOKKOS_FORCEINLINE_FUNCTION void append_axis(std::uint32_t (&cells)[Size],
+                                             std::uint32_t& cell_count,
+                                             const std::uint32_t (&indices)[Size],
+                                             std::uint32_t extent) {
+  FACET_UNROLL
+  for (int i = 0; i < Size; ++i) cells[i] = append_axis(cells[i], cell_count, indices[i], extent);
+  cell_count *= extent;
 }
 
 }  // namespace facet::detail

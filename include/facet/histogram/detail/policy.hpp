@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/device/backend/teams.hpp>
 #include <facet/histogram/detail/sums.hpp>
 #include <facet/histogram/options.hpp>
 
@@ -12,7 +13,7 @@ namespace facet::detail {
 struct FillDevice {
   bool host = true;
   int concurrency = 1;
-  std::size_t scratch_bytes = 0;  ///< per team
+  TeamMemory memory{};
 };
 
 struct FillProblem {
@@ -33,10 +34,12 @@ struct FillPolicy {
   int workers = 1;    ///< host threads, or teams
   int team_size = 1;  ///< threads in each team
 
-  /// Copies within a worker's copy, which neighbouring samples take turns in. A power of two.
+  /// Copies within a worker's copy, which neighbouring samples take turns in; or slots for each
+  /// word in a cache that few words have reached. A power of two.
   std::uint32_t replicas = 1;
   std::uint32_t word_bytes = 8;  ///< in a copy: counts are narrower there than in the result
   std::uint32_t copy_cells = 0;  ///< of a thread's replica, with room for `spare_cells`
+  bool clears_lazily = false;    ///< only the range of cells that the thread meets
   std::uint32_t slots = 0;       ///< words in a team's scratch memory
   std::uint32_t slot_step = 0;   ///< of a cache: 2^32 over the slots, rounded up
 
@@ -45,11 +48,15 @@ struct FillPolicy {
 
   std::size_t bytes_per_worker = 0;  ///< of work space on the host, or of a team's scratch memory
 
+  /// A fill from columns reads them so many times, and adds to another range of cells each time.
+  int passes = 1;
+
   // A partition deals the cells out to `parts`. In one round, a team gathers up to `part_capacity`
   // samples for each at `staging_offset` in its scratch memory, and stores them in the work space.
   std::uint32_t parts = 0, part_capacity = 0, staging_offset = 0;
   std::uint32_t round_items = 0;
-  int rounds = 0;  ///< of each team, until the work space is full
+  int rounds = 0;              ///< of each team, until the work space is full
+  int counting_team_size = 0;  ///< of the team that then counts a part
 
   [[nodiscard]] bool uses_teams() const {
     return strategy == Strategy::team_copies || strategy == Strategy::team_cache ||
@@ -63,16 +70,16 @@ struct FillPolicy {
   }
 };
 
-/// The threads in a team on a GPU.
-inline constexpr int gpu_team_size = 512;
-
-/// The teams that share a multiprocessor, which bounds the registers of a thread.
-inline constexpr int resident_teams = 2;
+/// The threads that share a multiprocessor, which bounds their registers. They are two teams, or
+/// one that needs all the scratch memory.
+inline constexpr int resident_threads = 1024;
+inline constexpr int gpu_team_size = resident_threads / 2;
 
 /// The samples of a View that a thread of a team takes at once.
 inline constexpr int tile_size = 8;
 
-/// The bytes at the start of a team's scratch memory that hold its tallies.
+/// The bytes at the start of a team's scratch memory that hold its tallies, and then the number of
+/// words in its cache.
 inline constexpr std::uint32_t tally_bytes = 32;
 
 /// How many independent chains of additions a host thread keeps when samples share a cell.

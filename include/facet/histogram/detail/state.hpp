@@ -11,6 +11,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -62,6 +63,16 @@ struct Locator {
   }
 };
 
+/// Memory that the fills of a histogram keep for the next.
+struct Workspace {
+  /// Makes it at least so large, in the memory of `exec`. What it held is lost.
+  void grow(const Instance& exec, std::size_t least_bytes);
+
+  std::shared_ptr<std::byte> memory;
+  std::size_t bytes = 0;
+  std::optional<int> gpu;
+};
+
 struct State {
   /// Checks the arguments and works out the layout, but has no memory yet.
   State(std::string name, std::vector<Axis> all_axes, const HistogramOptions& chosen, SumType sum,
@@ -84,10 +95,9 @@ struct State {
   SumType type;
   Sums sums;
   Locator locator;
-  std::shared_ptr<std::byte> workspace;        ///< the copies of host threads
-  std::shared_ptr<std::byte> partition_space;  ///< on a device, for the strategy `partition`
-  std::size_t workspace_bytes = 0, partition_bytes = 0;
-  std::pair<std::size_t, int> partition_device{};  ///< the kind of instance, and its GPU
+  Workspace copies;            ///< of host threads
+  Workspace parts;             ///< of the strategy `partition`
+  bool parts_refused = false;  ///< The device had no room, and to ask again would take long.
 
   // For Facet::mpi.
   bool reduced = false;                 ///< in place, since the last reset

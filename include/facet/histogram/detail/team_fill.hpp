@@ -21,10 +21,25 @@ struct TeamThread {
   int rank, team_size;
   std::int64_t tallies[tally_count];
 
-  /// Counts a sample as dropped or NaN, with no index that would force the array out of registers.
-  KOKKOS_FORCEINLINE_FUNCTION void tally(std::uint32_t which) {
-    tallies[dropped_tally] += which == dropped_tally ? 1 : 0;
-    tallies[nan_tally] += which == nan_tally ? 1 : 0;
+  /// Counts those of a tile that are in no cell.
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void tally(const std::uint32_t (&cells)[Size]) {
+    const std::uint32_t limit = accumulator.layout().cells;
+    if (greatest_of(cells) < limit) return;
+    int dropped = 0;
+    int nans = 0;
+    FACET_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      dropped += cells[i] == limit + dropped_tally ? 1 : 0;
+      nans += cells[i] == limit + nan_tally ? 1 : 0;
+    }
+    tallies[dropped_tally] += dropped;
+    tallies[nan_tally] += nans;
+  }
+
+  /// The number for a sample that is neither added nor tallied.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t nowhere() const {
+    return accumulator.layout().cells + nan_tally + 1;
   }
 };
 
@@ -37,9 +52,9 @@ class TeamFill {
  public:
   static void launch(const Exec& exec, const State& state, const FillPolicy& policy,
                      std::int64_t items, const Source& source) {
-    launch_teams<gpu_team_size, resident_teams>(
-        exec, "facet::fill", {policy.workers, policy.team_size, policy.bytes_per_worker},
-        TeamFill(state, policy, items, source));
+    launch_teams<resident_threads>(exec, "facet::fill",
+                                   {policy.workers, policy.team_size, policy.bytes_per_worker},
+                                   TeamFill(state, policy, items, source));
   }
 
   template <class Team>
@@ -52,19 +67,20 @@ class TeamFill {
     const std::uint32_t tag_count = policy_.strategy == Strategy::team_cache ? policy_.slots : 0;
     std::uint32_t* buckets = tags + tag_count;
 
-    each(team, tally_count, [&](std::uint32_t i) { tallies[i] = 0; });
+    each(team, tally_bytes / 8, [&](std::uint32_t i) { tallies[i] = 0; });
     each(team, policy_.slots, [&](std::uint32_t i) { slots[i] = 0; });
     each(team, tag_count, [&](std::uint32_t i) { tags[i] = 0; });
     each(team, policy_.edge_bytes / 8, [&](std::uint32_t i) { edges[i] = tables_.edges[i]; });
     each(team, policy_.bucket_bytes / 4, [&](std::uint32_t i) { buckets[i] = tables_.buckets[i]; });
     team.team_barrier();
 
-    TeamThread<A, Exec> thread{{result_, policy_, slots, tags, team.team_rank()},
-                               {policy_.bucket_bytes != 0 ? buckets : tables_.buckets,
-                                policy_.edge_bytes != 0 ? edges : tables_.edges},
-                               team.team_rank(),
-                               team.team_size(),
-                               {}};
+    TeamThread<A, Exec> thread{
+        {result_, policy_, slots, tags, tallies + tally_count, team.team_rank()},
+        {policy_.bucket_bytes != 0 ? buckets : tables_.buckets,
+         policy_.edge_bytes != 0 ? edges : tables_.edges},
+        team.team_rank(),
+        team.team_size(),
+        {}};
     const std::int64_t unit = std::int64_t{Source::items_per_step} * team.team_size();
     const Share share = share_of(items_, unit, team.league_rank(), team.league_size());
     if constexpr (requires { Source::takes_the_team; }) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cfenv>
+#include <limits>
+
+namespace facet::detail {
+
+/// While it lives, the thread rounds to nearest, keeps subnormal numbers and traps nothing. A
+/// program that is linked with `-ffast-math`, or that traps NaN and overflow, has another mode.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() : changed_(!is_default()) {
+    if (!changed_) return;
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+  ~DefaultFloatMode() {
+    if (changed_) std::fesetenv(&saved_);
+  }
+
+ private:
+  /// This takes a small part of the time that setting the mode does.
+  static bool is_default() {
+#ifdef __GLIBC__
+    if (fegetexcept() != 0) return false;
+#endif
+    const volatile double least = std::numeric_limits<double>::denorm_min();
+    return std::fegetround() == FE_TONEAREST && least > 0;
+  }
+
+  bool changed_;
+  std::fenv_t saved_{};
+};
+
+}  // namespace facet::detail
