@@ -147,36 +147,62 @@ class Estimator {
     return best_width;
   }
 
-  /// The samples with these ranks, counted from 0. Each pass narrows the doubles that each may be
-  /// by a factor of 1024, through one histogram.
-  [[nodiscard]] std::array<double, 4> select(const std::array<std::int64_t, 4>& ranks) const {
-    struct Interval {
-      std::int64_t first, last;
-    };
-    std::array<Interval, 4> intervals{};
-    intervals.fill({ordinal(data_.lower), ordinal(data_.upper)});
-    const auto open = [](Interval interval) { return interval.first < interval.last; };
-    while (std::ranges::any_of(intervals, open)) {
-      std::vector<std::int64_t> cuts{ordinal(data_.lower)};
-      for (const auto [first, last] : intervals) {
-        const std::uint64_t length =
-            static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first);
-        const std::uint64_t step = length / 1024 + 1;
-        for (std::uint64_t i = 0; i <= length / step; ++i) {
-          cuts.push_back(wrapping_sum(first, static_cast<std::int64_t>(i * step)));
-        }
-        cuts.push_back(last + 1);
+  /// The ordinals that a sample may have, both ends included.
+  struct Interval {
+    std::int64_t first, last;
+  };
+
+  /// The doubles in [lower, upper), but only as far out as a sample's type has values.
+  [[nodiscard]] Interval interval(double lower, double upper) const {
+    if (!holds<float>(samples_)) return {ordinal(lower), ordinal(upper) - 1};
+    constexpr float infinity = std::numeric_limits<float>::infinity();
+    auto first = static_cast<float>(lower);
+    auto last = static_cast<float>(upper);
+    if (first < lower) first = std::nextafter(first, infinity);
+    if (last >= upper) last = std::nextafter(last, -infinity);
+    return {ordinal(first), ordinal(last)};
+  }
+
+  /// An axis from the least sample on, that cuts each interval into 1024 with as many doubles.
+  [[nodiscard]] Axis cutting(std::span<const Interval> intervals) const {
+    std::vector<std::int64_t> cuts{ordinal(data_.lower)};
+    for (const auto [first, last] : intervals) {
+      const std::uint64_t length =
+          static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first);
+      const std::uint64_t step = length / 1024 + 1;
+      for (std::uint64_t i = 0; i <= length / step; ++i) {
+        cuts.push_back(wrapping_sum(first, static_cast<std::int64_t>(i * step)));
       }
-      std::ranges::sort(cuts);
-      cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
-      std::vector<double> edges(cuts.size());
-      std::ranges::transform(cuts, edges.begin(), from_ordinal);
-      auto below = count_on(exec_, samples_, Axis::from_edges(edges, {.include_upper = false}));
+      cuts.push_back(last + 1);
+    }
+    std::ranges::sort(cuts);
+    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    std::vector<double> edges(cuts.size());
+    std::ranges::transform(cuts, edges.begin(), from_ordinal);
+    return Axis::from_edges(edges, {.include_upper = false});
+  }
+
+  /// The samples with these ranks, counted from 0. Each histogram narrows what each may be.
+  [[nodiscard]] std::array<double, 4> select(const std::array<std::int64_t, 4>& ranks) const {
+    std::array<Interval, 4> intervals{};
+    const auto narrow = [&](const Axis& axis) {
+      auto below = count_on(exec_, samples_, axis);
       std::partial_sum(below.begin(), below.end(), below.begin());
       for (std::size_t i = 0; i < ranks.size(); ++i) {
         const auto bin = std::upper_bound(below.begin(), below.end() - 1, ranks[i]) - below.begin();
-        intervals[i] = {cuts[bin], cuts[bin + 1] - 1};
+        intervals[i] = interval(axis.edge(bin), axis.edge(bin + 1));
       }
+    };
+    // Uniform bins are the fastest to fill, and most data is spread more like them than like the
+    // doubles themselves.
+    constexpr std::int64_t first_bins = 8192;
+    const double end = from_ordinal(ordinal(data_.upper) + 1);
+    intervals.fill({ordinal(data_.lower), ordinal(data_.upper)});
+    if (std::isfinite(end) && has_distinct_edges(first_bins, data_.lower, end)) {
+      narrow(Axis::uniform(first_bins, data_.lower, end, {.include_upper = false}));
+    }
+    while (std::ranges::any_of(intervals, [](Interval one) { return one.first < one.last; })) {
+      narrow(cutting(intervals));
     }
     std::array<double, 4> values{};
     std::ranges::transform(intervals, values.begin(), from_ordinal, &Interval::first);
