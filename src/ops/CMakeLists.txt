@@ -1,6 +1,6 @@
 facet_add_component(runtime block_routines.cpp tile_fill.cpp tile_machine.cpp)
 facet_add_unit(facet_runtime evaluator block_machine.cpp code.cpp elementwise.cpp endings.cpp
-               program.cpp types.cpp)
+               program.cpp tiled_code.cpp types.cpp)
 facet_add_unit(facet_runtime calls any_histogram.cpp call.cpp context.cpp histograms.cpp
                placement.cpp pool.cpp site.cpp table.cpp)
 

@@ -200,7 +200,7 @@ void run_digitize(Call& call) {
   const auto* side = call.attribute<Side>();
   const bool transpose = order_of(samples) == Order::column_major;
   const Array output = call.output(ElementType::i64, samples.shape(), {.order = order_of(samples)});
-  // The kernel stores whole packs, at the start of an allocation.
+  // The kernel takes a contiguous array that shares nothing with the samples.
   const Array indices = call.given_outputs().empty()
                             ? output
                             : call.scratch(ElementType::i64, samples.shape(), order_of(samples));

@@ -163,6 +163,11 @@ struct Routines {
     return own >= 0 ? own : row[static_cast<int>(unsigned_of(bytes_of(type)))];
   }
 
+  /// For the floats of that many bytes.
+  [[nodiscard]] constexpr int find_widest(Opcode opcode, int bytes) const {
+    return find(opcode, bytes == sizeof(float) ? ElementType::f32 : ElementType::f64);
+  }
+
   [[nodiscard]] constexpr int find_cast(ElementType from, ElementType to) const {
     return casts[static_cast<int>(from)][static_cast<int>(to)];
   }

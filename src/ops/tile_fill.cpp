@@ -12,7 +12,7 @@ namespace {
 // With more, the kernel's arguments would pass the 4 KB that every GPU takes.
 constexpr int most_axes = 3;
 constexpr int most_weights = 4;
-using FillCode = SizedCode<12, limits::program_constants, limits::program_steps + 8>;
+using FillCode = SizedCode<10, limits::program_constants, limits::program_steps + 8>;
 
 /// Feeds a team from the evaluator's slots. Its items are tiles.
 template <Arithmetic A, class Word>
@@ -29,7 +29,8 @@ class ProgramSource {
   static void fill(const Exec& exec, const State& state, const Code& code, const FillJob& job) {
     const ProgramSource source(state, code, job);
     static_assert(sizeof(TeamFill<A, Exec, ProgramSource>) <= 4096);
-    TeamFill<A, Exec, ProgramSource>::launch(exec, state, job.policy, source.tiling_.tiles, source);
+    TeamFill<A, Exec, ProgramSource>::launch(exec, state, job.policy, source.code_.tiling.tiles,
+                                             source);
   }
 
   template <class Exec>
@@ -42,7 +43,8 @@ class ProgramSource {
     };
     for (std::int64_t tile = share.begin + thread.rank; tile < share.end;
          tile += thread.team_size) {
-      const Machine machine(code_, tiling_, tile);
+      const Machine machine(code_, tile);
+
       machine.run(slots);
       const std::uint32_t elements = machine.elements(slots);
       const Tile<size, size> results{0, size, size};
@@ -57,7 +59,7 @@ class ProgramSource {
 
  private:
   ProgramSource(const State& state, const Code& code, const FillJob& job)
-      : adder_(state, with_slots(state, code, job.columns)), tiling_(code), code_(code) {}
+      : adder_(state, with_slots(state, code, job.columns)), code_(code) {}
 
   /// Each column's `size` becomes the number of its slot.
   static FillColumns<> with_slots(const State& state, const Code& code, FillColumns<> columns) {
@@ -72,8 +74,7 @@ class ProgramSource {
   }
 
   Adder adder_;
-  Tiling tiling_;
-  FillCode code_;
+  TiledCode<FillCode> code_;
 };
 
 bool has_kernel(const State& state, const Code& code, const FillJob& job) {

@@ -37,18 +37,18 @@ template <class Word, class AnyCode>
 struct Evaluate {
   using Machine = TileMachine<Word, AnyCode>;
 
-  Tiling tiling;
   std::int64_t threads;
   Subtotal* partials;  ///< One for each thread; null with no fold.
   Subtotal start;
   int fold_case;
-  AnyCode code;
+  TiledCode<AnyCode> code;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     typename Machine::Slots slots;
     Subtotal partial = start;
-    for (std::int64_t tile = thread; tile < tiling.tiles; tile += threads) {
-      const Machine machine(code, tiling, tile);
+    for (std::int64_t tile = thread; tile < code.tiling.tiles; tile += threads) {
+      const Machine machine(code, tile);
+
       const auto result = machine.run(slots);
       if (partials == nullptr) continue;
       const std::uint32_t elements = machine.elements(slots);
@@ -81,17 +81,18 @@ using Bounds = Kokkos::LaunchBounds<256, 4>;
 template <class Word, class AnyCode, class Exec>
 void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* partials) {
   static const std::string label = "facet::evaluate";
-  const Tiling tiling(code);
+  const TiledCode<AnyCode> tiled(code);
   // A thread takes a few tiles, which share the cost of its start; with a fold, as many as it can.
   const std::int64_t resident = partial_count(exec, code);
-  const std::int64_t threads = resident * (fold != nullptr ? 1 : 1 + tiling.tiles / resident / 8);
+  const std::int64_t threads =
+      resident * (fold != nullptr ? 1 : 1 + tiled.tiling.tiles / resident / 8);
   const auto policy = Kokkos::Experimental::require(
       Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, threads),
       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
   Kokkos::parallel_for(
       label, policy,
-      Evaluate<Word, AnyCode>{tiling, threads, partials, fold != nullptr ? fold->start : Subtotal{},
-                              fold != nullptr ? fold->elements : 0, AnyCode(code)});
+      Evaluate<Word, AnyCode>{threads, partials, fold != nullptr ? fold->start : Subtotal{},
+                              fold != nullptr ? fold->elements : 0, tiled});
   // With no place for its result but the one that `final` knows, a reduction does not fence.
   if (fold != nullptr) {
     Kokkos::parallel_reduce("facet::reduce", range_on(exec, threads),
@@ -111,24 +112,6 @@ void launch_for_width(const Exec& exec, const Code& code, const Fold* fold, Subt
 }
 
 }  // namespace
-
-Tiling::Tiling(const Code& code) {
-  const auto divided_up = [](std::int64_t a, std::int64_t b) { return (a + b - 1) / b; };
-  const int pack_size = 16 / std::max(code.width, 4);
-  const std::int64_t row_length = code.extents[0];
-  packs_per_row = divided_up(row_length, pack_size);
-  all_packs = code.size == 0 ? 0 : code.size / row_length * packs_per_row;
-  tiles = divided_up(all_packs, std::int64_t{packs} * neighbours) * neighbours;
-  full_packs = code.rank == 1 || row_length % pack_size == 0 ? code.size / pack_size : 0;
-  for (int a = 0; a < code.array_count; ++a) {
-    const Bound& array = code.arrays[a];
-    bool packed = reinterpret_cast<std::uintptr_t>(array.data) % (pack_size * array.bytes) == 0;
-    for (std::int64_t d = 0, stride = 1; d < code.rank; stride *= code.extents[d++]) {
-      packed = packed && array.strides[d] == stride;
-    }
-    packed_arrays |= packed ? 1U << a : 0;
-  }
-}
 
 std::int64_t partial_count(const Instance& instance, const Code& code) {
   return std::clamp<std::int64_t>(Tiling(code).tiles, 1, concurrency(instance) / 2);

@@ -5,29 +5,11 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "code.hpp"
 #include "elements.hpp"
 #include "numbers.hpp"
+#include "tiled_code.hpp"
 
 namespace facet::detail {
-
-/// How a GPU's threads share the elements. Each row is cut into *packs* that take one load of at
-/// most 16 bytes, and a thread's *tile* is a few packs, such that neighbours take neighbouring
-/// ones.
-struct Tiling {
-  static constexpr int packs = 2;
-  static constexpr int neighbours = 32;
-
-  explicit Tiling(const Code& code);
-
-  std::int64_t packs_per_row, all_packs, tiles;
-
-  /// Packs below this are full, and follow each other with no gap.
-  std::int64_t full_packs;
-
-  /// A bit for each array in which those packs are contiguous and aligned.
-  std::uint32_t packed_arrays = 0;
-};
 
 template <int Index, class Is = Typed<Index>>
 __attribute__((noinline)) KOKKOS_FUNCTION typename Is::Result called(typename Is::Operand a,
@@ -50,10 +32,9 @@ class TileMachine {
 
   using Slots = Tile[limits::program_slots];
 
-  KOKKOS_FORCEINLINE_FUNCTION TileMachine(const AnyCode& code, const Tiling& tiling,
-                                          std::int64_t tile)
+  KOKKOS_FORCEINLINE_FUNCTION TileMachine(const TiledCode<AnyCode>& code, std::int64_t tile)
       : code_(code),
-        tiling_(tiling),
+        tiling_(code.tiling),
         first_pack_(tile * Tiling::packs -
                     (tile & (Tiling::neighbours - 1)) * (Tiling::packs - 1)) {}
 
@@ -74,6 +55,10 @@ class TileMachine {
   KOKKOS_FORCEINLINE_FUNCTION Tile run(Slots& slots) const {
     Tile a{};
     for (int i = 0; i < code_.step_count; ++i) {
+      if constexpr (sizeof(Word) <= sizeof(double)) {
+        if (is_full()) i = take_shortcuts(i, a, slots);
+        if (i == code_.step_count) break;
+      }
       const Step& step = code_.steps[i];
       const Operand* operands = step.instruction.operands;
       const int arity = step.instruction.arity;
@@ -92,7 +77,7 @@ class TileMachine {
           if ((conditions >> k & 1U) == 0) a.words[k] = b.words[k];
         }
       } else {
-        apply(step.instruction.routine, Apply{a, b});
+        dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
       }
       if (step.output >= 0) exchange<true>(a, step.output);
       if (step.kept) slots[step.slot] = a;
@@ -126,15 +111,55 @@ class TileMachine {
   };
 
   template <Opcode Op>
-  static constexpr int common =
-      routines.find(Op, sizeof(Word) == 4 ? ElementType::f32 : ElementType::f64);
+  static constexpr int widest = routines.find_widest(Op, sizeof(Word));
 
-  /// The search takes nine branches, which is more than the commonest routines take themselves.
-  KOKKOS_FORCEINLINE_FUNCTION static void apply(int routine, const Apply& body) {
-    if (routine == common<Opcode::multiply>) return body.template call<common<Opcode::multiply>>();
-    if (routine == common<Opcode::add>) return body.template call<common<Opcode::add>>();
-    if (routine == common<Opcode::subtract>) return body.template call<common<Opcode::subtract>>();
-    dispatch<0, routine_count>(routine, body);
+  /// Runs a full tile's steps from `i` on while they have shortcuts, and returns the next. The
+  /// general loop spends several times as long on finding out what to do as on doing it.
+  KOKKOS_FORCEINLINE_FUNCTION int take_shortcuts(int i, Tile& a, Slots& slots) const {
+    const auto read = [&](Tile& tile, std::uint32_t place) {
+      if (place < Shortcut::inputs) {
+        tile = slots[place];
+      } else {
+        move_packs<false, sizeof(Word)>(tile, code_.arrays[place - Shortcut::inputs]);
+      }
+    };
+    for (Shortcut step = code_.shortcuts[i]; step.kind() != Shortcut::none; ++i) {
+      const Shortcut next = code_.shortcuts[i + 1];
+      if (step.first() != Shortcut::latest) read(a, step.first());
+      Tile b;
+      if (step.second() < Shortcut::latest) {
+        read(b, step.second());
+        combine(step.kind(), a, b);
+      } else if (step.second() == Shortcut::latest) {
+        combine(step.kind(), a, a);
+      } else {
+        repeat(b, step.second() - Shortcut::constants);
+        combine(step.kind(), a, b);
+      }
+      if (step.kept() != Shortcut::latest) slots[step.kept()] = a;
+      step = next;
+    }
+    return i;
+  }
+
+  /// Each kind of operand has a copy of this, which saves moving it into registers of its own.
+  KOKKOS_FORCEINLINE_FUNCTION static void combine(std::uint32_t kind, Tile& a, Tile b) {
+    if (kind == Shortcut::multiply) {
+      Apply{a, b}.template call<widest<Opcode::multiply>>();
+    } else if (kind == Shortcut::add) {
+      Apply{a, b}.template call<widest<Opcode::add>>();
+    } else if (kind == Shortcut::subtract) {
+      Apply{a, b}.template call<widest<Opcode::subtract>>();
+    } else if (kind == Shortcut::subtract_from) {
+      Apply{b, a}.template call<widest<Opcode::subtract>>();
+      a = b;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void repeat(Tile& tile, std::uint32_t constant) const {
+    const auto word = from_word<Word>(code_.constants[constant]);
+    FACET_UNROLL
+    for (int i = 0; i < size; ++i) tile.words[i] = word;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t truths(const Tile tile) {
@@ -167,9 +192,7 @@ class TileMachine {
     if (operand.source == Source::input) {
       exchange<false>(tile, operand.index);
     } else if (operand.source == Source::constant) {
-      const auto word = from_word<Word>(code_.constants[operand.index]);
-      FACET_UNROLL
-      for (int i = 0; i < size; ++i) tile.words[i] = word;
+      repeat(tile, operand.index);
     } else if (operand.index + 1 == step) {
       tile = latest;
     } else {
@@ -198,6 +221,11 @@ class TileMachine {
     if constexpr (Bytes > 1) {
       if (array.bytes != Bytes) return exchange_packs<Stores, Bytes / 2>(tile, array);
     }
+    move_packs<Stores, Bytes>(tile, array);
+  }
+
+  template <bool Stores, int Bytes>
+  KOKKOS_FORCEINLINE_FUNCTION void move_packs(Tile& tile, const Bound& array) const {
     constexpr int pack_bytes = pack_size * Bytes;
     char* place = array.data + first_pack_ * pack_bytes;
     FACET_UNROLL
@@ -249,7 +277,7 @@ class TileMachine {
     }
   }
 
-  const AnyCode& code_;
+  const TiledCode<AnyCode>& code_;
   const Tiling& tiling_;
   std::int64_t first_pack_;
 };

@@ -71,6 +71,34 @@ TEST_P(Fused, FillMatchesALoopForEveryStrategy) {
   }
 }
 
+// Each sum, difference and product has its operands in another pair of places: an input, a
+// constant, the latest result or an earlier one. All values are whole numbers, and so exact.
+TEST_P(Fused, ArithmeticTakesItsOperandsFromAnyPlace) {
+  const auto check = [&]<class T>(T) {
+    const std::vector<Value> inputs{random<T>({5003}), random<T>({5003}), random<T>({5003})};
+    const Graph graph = graph_of(
+        "(3 - x) * (y - 2) - (z - (x - y)) + (x*x - (5 * z + 1)) - (7 - (y + z)) * (z - z) + (x + "
+        "y)**2");
+    const auto x = inputs[0].array().to_vector<T>();
+    const auto y = inputs[1].array().to_vector<T>();
+    const auto z = inputs[2].array().to_vector<T>();
+    std::vector<T> expected;
+    expected.reserve(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      expected.push_back((3 - x[i]) * (y[i] - 2) - (z[i] - (x[i] - y[i])) +
+                         (x[i] * x[i] - (5 * z[i] + 1)) + (x[i] + y[i]) * (x[i] + y[i]));
+    }
+    EXPECT_EQ(Executor(context, graph, {.instance = exec})
+                  .run(inputs)
+                  .values()[0]
+                  .array()
+                  .template to_vector<T>(),
+              expected);
+  };
+  check(0.0F);
+  check(0.0);
+}
+
 TEST_P(Fused, FillTakesSeveralAxesWeightsAndSquares) {
   const std::vector axes{Axis::uniform(5, 0, 200), Axis::log(4, 1, 100, {Outside::flow})};
   const std::vector<Value> inputs{random<float>({40, 1}), random<double>({40, 333}),
