@@ -3,6 +3,10 @@
 #include <cfenv>
 #include <limits>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 namespace facet::detail {
 
 /// While it lives, the thread rounds to nearest, keeps subnormal numbers and traps nothing. A
@@ -23,11 +27,16 @@ class DefaultFloatMode {
  private:
   /// This takes a small part of the time that setting the mode does.
   static bool is_default() {
+#ifdef __x86_64__
+    // The C library asks the x87 unit, which does no work here and has a mode of its own.
+    return (_mm_getcsr() & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK;
+#else
 #ifdef __GLIBC__
     if (fegetexcept() != 0) return false;
 #endif
     const volatile double least = std::numeric_limits<double>::denorm_min();
-    return std::fegetround() == FE_TONEAREST && least > 0;
+    return std::fegetround() == FE_TONEAREST && least + least > 0;
+#endif
   }
 
   bool changed_;

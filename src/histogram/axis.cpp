@@ -83,8 +83,11 @@ std::shared_ptr<AxisData> ranged(AxisKind kind, std::int64_t bins, double lower,
 
 template <class Edge>
 void tabulate(AxisData& data, const Edge& edge) {
-  data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
-  if (!rises(data.bins, [&](std::int64_t i) { return data.edges.emplace_back(edge(i)); })) {
+  // The first few edges show most ranges that are too narrow, before memory is taken for all.
+  const bool starts_well = rises(std::min<std::int64_t>(data.bins, 256), edge);
+  if (starts_well) data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
+  const auto keep = [&](std::int64_t i) { return data.edges.emplace_back(edge(i)); };
+  if (!starts_well || !rises(data.bins, keep)) {
     throw AxisError(message("the range [", data.lower, ", ", data.upper, "] is too narrow for ",
                             data.bins, " bins with distinct edges; widen it or use fewer bins"));
   }

@@ -8,8 +8,8 @@
 #include "launch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <vector>
 
 // The checks that come before a fill.
 
@@ -85,15 +85,19 @@ std::int64_t unaligned_head(const RawColumn& column) {
   return static_cast<std::int64_t>(bytes / element_size(column));
 }
 
-std::vector<RawColumn> slice(std::span<const RawColumn> columns, Share part) {
-  std::vector<RawColumn> parts(columns.begin(), columns.end());
-  for (RawColumn& column : parts) {
-    if (column.data == nullptr) continue;
+/// Fills from a part of checked columns.
+void fill_part(const Instance& exec, State& state, std::span<const RawColumn> columns,
+               const std::uint8_t* keep, Share part) {
+  std::array<RawColumn, limits::rank + limits::weights> parts;
+  std::ranges::transform(columns, parts.begin(), [&](RawColumn column) {
+    if (column.data == nullptr) return column;
     const auto width = static_cast<std::int64_t>(element_size(column));
     column.data = static_cast<const char*>(column.data) + part.begin * column.stride * width;
     column.size = part.end - part.begin;
-  }
-  return parts;
+    return column;
+  });
+  fill_columns(exec, state, {parts.data(), columns.size()},
+               keep == nullptr ? keep : keep + part.begin);
 }
 
 }  // namespace
@@ -176,9 +180,9 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
   if (job.problem.items == 0) return;
 
   if (const std::int64_t head = is_host(exec) ? 0 : unaligned_head(columns[0]); head != 0) {
-    const std::vector<RawColumn> rest = slice(columns, {head, job.problem.items});
-    fill_columns(exec, state, slice(columns, {0, head}), keep);
-    return fill_columns(exec, state, rest, keep == nullptr ? keep : keep + head);
+    // The long part comes first, since it alone may fail for want of work space.
+    fill_part(exec, state, columns, keep, {head, job.problem.items});
+    return fill_part(exec, state, columns, keep, {0, head});
   }
   if (job.policy.strategy == Strategy::partition) {
     if (reserve_partition(exec, state, job.policy)) return fill_by_partition(exec, state, job);

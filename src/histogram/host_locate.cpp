@@ -1,5 +1,7 @@
 #include "host_locate.hpp"
 
+#include <facet/core/arithmetic.hpp>
+
 #include "columns.hpp"
 
 #include <algorithm>
@@ -65,7 +67,7 @@ Spread settle(const Lookup& lookup, const Tables& tables, const Real* keys, int 
     return compare_all(lookup, keys, count, indices);
   }
 
-  std::fill(indices + count, indices + (count + group - 1) / group * group, 0);
+  std::fill(indices + count, indices + divide_up(count, group) * group, 0);
   for (int first = 0; first < count; first += group) {
     constexpr auto bits = [] {
       std::array<std::uint32_t, group> each{};

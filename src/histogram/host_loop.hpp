@@ -29,6 +29,7 @@ void with_gap(std::size_t gap, const Body& body) {
   body(gap);
 }
 
+/// The work that waits: columns to fetch, and a block whose cells are to be guessed.
 struct Ahead {
   struct Stream {
     std::intptr_t next;  ///< Fetching reads nothing, so this may lie past the end of an array.

@@ -32,6 +32,8 @@ const Weight* read_weights(const RawColumn& column, std::int64_t begin, int coun
 /// Adds weights to the exact sums of `limit` cells, whose digits are `stride` words apart.
 void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
                  const std::uint32_t* cells, const double* weights, int count, Ahead& ahead) {
+  // Other samples add nothing to a cell that is surely cleared: in a copy, one past the last.
+  const std::uint64_t spare = stride > limit ? limit : 0;
   alignas(64) std::uint64_t places[block_size];
   alignas(64) std::uint64_t lows[block_size];
   alignas(64) std::int64_t highs[block_size];
@@ -39,7 +41,7 @@ void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
     const std::uint64_t kept = cells[i] < limit ? ~std::uint64_t{0} : 0;
     const SplitWeight split =
         split_weight(std::bit_cast<double>(std::bit_cast<std::uint64_t>(weights[i]) & kept));
-    places[i] = split.digit * stride + (cells[i] & kept);
+    places[i] = split.digit * stride + ((cells[i] & kept) | (spare & ~kept));
     lows[i] = static_cast<std::uint64_t>(split.value.low);
     highs[i] = split.value.high + (split.value.low >> 63);
   }

@@ -152,7 +152,7 @@ class Estimator {
     std::int64_t first, last;
   };
 
-  /// The doubles in [lower, upper), but only as far out as a sample's type has values.
+  /// The doubles in [lower, upper), but for f32 samples only as far out as there are floats.
   [[nodiscard]] Interval interval(double lower, double upper) const {
     if (!holds<float>(samples_)) return {ordinal(lower), ordinal(upper) - 1};
     constexpr float infinity = std::numeric_limits<float>::infinity();

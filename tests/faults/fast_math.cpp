@@ -11,6 +11,10 @@
 #include <limits>
 #include <vector>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 namespace facet::test {
 namespace {
 
@@ -112,6 +116,16 @@ TEST_F(FastMath, ZeroIsBelowTheNextNumber) {
   EXPECT_EQ(numbers_in(histogram(host, view_of(samples), open).values()),
             (std::vector<std::int64_t>{1, 1}));
 }
+
+#ifdef __x86_64__
+TEST(Rounding, AnotherModeMovesNoEdge) {
+  const std::vector<double> nearest = Axis::uniform(28, 0, 36).edges();
+  _MM_SET_ROUNDING_MODE(_MM_ROUND_DOWN);
+  const std::vector<double> downward = Axis::uniform(28, 0, 36).edges();
+  _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
+  EXPECT_EQ(downward, nearest);
+}
+#endif
 
 #ifdef __GLIBC__
 TEST(Traps, NoSampleSetsOneOff) {
