@@ -1,5 +1,9 @@
 #include "tile_machine.hpp"
 
+#include <facet/core/arithmetic.hpp>
+#include <facet/device/backend/teams.hpp>
+#include <facet/histogram/detail/policy.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <string>
@@ -10,6 +14,8 @@
 
 namespace facet::detail {
 namespace {
+
+constexpr int team_size = 256;
 
 template <class Word, class Machine>
 struct FoldTile {
@@ -43,7 +49,10 @@ struct Evaluate {
   int fold_case;
   TiledCode<AnyCode> code;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, char* /*scratch*/) const {
+    const std::int64_t thread = std::int64_t{team.league_rank()} * team_size + team.team_rank();
+    if (thread >= threads) return;
     typename Machine::Slots slots;
     Subtotal partial = start;
     for (std::int64_t tile = thread; tile < code.tiling.tiles; tile += threads) {
@@ -75,9 +84,6 @@ struct JoinPartials {
   KOKKOS_FUNCTION void final(Subtotal& total) const { fold.finish(total); }
 };
 
-/// Half of a multiprocessor's threads, each with 64 registers.
-using Bounds = Kokkos::LaunchBounds<256, 4>;
-
 template <class Word, class AnyCode, class Exec>
 void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* partials) {
   static const std::string label = "facet::evaluate";
@@ -86,11 +92,9 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* part
   const std::int64_t resident = partial_count(exec, code);
   const std::int64_t threads =
       resident * (fold != nullptr ? 1 : 1 + tiled.tiling.tiles / resident / 8);
-  const auto policy = Kokkos::Experimental::require(
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Bounds>(exec, 0, threads),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-  Kokkos::parallel_for(
-      label, policy,
+  // Kokkos's own loop over a range would take registers that the machine needs.
+  launch_teams<resident_threads>(
+      exec, label, {static_cast<int>(divide_up(threads, team_size)), team_size, 0},
       Evaluate<Word, AnyCode>{threads, partials, fold != nullptr ? fold->start : Subtotal{},
                               fold != nullptr ? fold->elements : 0, tiled});
   // With no place for its result but the one that `final` knows, a reduction does not fence.
