@@ -181,7 +181,11 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
     policy.slots = static_cast<std::uint32_t>(room / (policy.word_bytes + 4));
     policy.slot_step = 0xffffffffU / policy.slots + 1;
     policy.passes = count_passes(device, problem);
-    if (problem.arithmetic == Arithmetic::real) policy.replicas = 8;
+    // Replicas take up half of the cache before flat data shows itself, which matters only where
+    // the cache could hold a good part of the sums.
+    if (problem.arithmetic == Arithmetic::real && words > 3 * std::int64_t{policy.slots}) {
+      policy.replicas = 8;
+    }
   }
   const std::uint32_t tag_bytes = policy.strategy == Strategy::team_cache ? 4 : 0;
   policy.bytes_per_worker = tally_bytes + policy.bucket_bytes + policy.edge_bytes +
