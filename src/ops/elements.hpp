@@ -120,6 +120,16 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   // clang-format on
 }
 
+/// CUDA's may round the greatest finite number up to infinity, however small the other side is.
+template <std::floating_point T>
+KOKKOS_FORCEINLINE_FUNCTION T hypotenuse(T a, T b) {
+  const T length = Kokkos::hypot(a, b);
+  if (!Kokkos::isinf(length)) return length;
+  const T longer = Kokkos::fmax(Kokkos::fabs(a), Kokkos::fabs(b));
+  const T shorter = Kokkos::fmin(Kokkos::fabs(a), Kokkos::fabs(b));
+  return shorter < longer * Kokkos::Experimental::epsilon_v<T> ? longer : length;
+}
+
 template <Opcode Op, std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   using enum Opcode;
@@ -141,7 +151,7 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == copysign) return Kokkos::copysign(a, b);
   else if constexpr (Op == sqrt) return Kokkos::sqrt(a);
   else if constexpr (Op == cbrt) return Kokkos::cbrt(a);
-  else if constexpr (Op == hypot) return Kokkos::hypot(a, b);
+  else if constexpr (Op == hypot) return hypotenuse(a, b);
   else if constexpr (Op == exp) return Kokkos::exp(a);
   else if constexpr (Op == exp2) return Kokkos::exp2(a);
   else if constexpr (Op == expm1) return Kokkos::expm1(a);
@@ -175,7 +185,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == divide) return quotient(a, b);
   else if constexpr (Op == negative) return T{-a.re, -a.im};
   else if constexpr (Op == conjugate) return T{a.re, -a.im};
-  else if constexpr (Op == absolute) return Kokkos::hypot(a.re, a.im);
+  else if constexpr (Op == absolute) return hypotenuse(a.re, a.im);
   else if constexpr (Op == real) return a.re;
   else if constexpr (Op == imag) return a.im;
   else return convert<T>(complex_function<Op>(convert<Complex128>(a), convert<Complex128>(b)));
