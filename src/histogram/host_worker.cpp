@@ -11,6 +11,9 @@ namespace {
 
 constexpr int chains = host_chains;
 
+/// A block whose cells lie so many bytes apart finds few of them in a core's own caches.
+constexpr std::int64_t beyond_cache = std::int64_t{4} << 20U;
+
 /// The weights of a block, read in place if they need no conversion.
 template <class Weight>
 const Weight* read_weights(const RawColumn& column, std::int64_t begin, int count, Weight* buffer) {
@@ -196,11 +199,23 @@ void HostWorker::survey(Spread spread) {
     nans_ += nans;
   }
   one_cell_ = spread.least == spread.greatest;
-  if (in_use_ != nullptr) extend_copy({spread.least, end});
+  if (in_use_ != nullptr) {
+    extend_copy({spread.least, end});
+    if ((std::int64_t{end} - spread.least) * policy_.word_bytes > beyond_cache) fetch_cells();
+  }
   diverted_ = false;
   if (policy_.strategy == Strategy::thread_copies && policy_.replicas == 1 && !one_cell_ &&
       arithmetic_ != Arithmetic::exact && count_ >= 64) {
     find_hot_cell();
+  }
+}
+
+// Of the first lane. More misses overlap so than in the loop that adds.
+void HostWorker::fetch_cells() const {
+  const auto* words = static_cast<const std::byte*>(target_.words);
+  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.parts;
+  for (const std::uint32_t cell : std::span(cells_, count_)) {
+    __builtin_prefetch(words + cell * cell_bytes, 0, 2);
   }
 }
 

@@ -40,6 +40,7 @@ class HostWorker {
 
   /// Tallies the block in `cells_`, and diverts its hottest cell if it has one.
   void survey(Spread spread);
+  void fetch_cells() const;
   void find_hot_cell();
 
   /// Clears as much more of the thread's copy as it takes to hold these cells.
