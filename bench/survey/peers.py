@@ -65,7 +65,8 @@ def on_host(problem: Problem, threads: int) -> Iterator[tuple[str, Job]]:
     if (fast := installed("fast_histogram")) and problem.edges is None:
         yield "fast-histogram", lambda: fast.histogram1d(x, problem.bins, problem.range, weights)
     if (dpnp := installed("dpnp")) and installed("dpctl").has_cpu_devices():
-        yield "dpnp", problem.in_numpy_style(dpnp)
+        job, queue = problem.in_numpy_style(dpnp), dpnp.empty(0).sycl_queue
+        yield "dpnp", lambda: (job(), queue.wait())  # It returns before its work is done.
 
 
 def peers(case: dict[str, Any]) -> Iterator[tuple[str, Job]]:
