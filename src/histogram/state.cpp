@@ -45,8 +45,8 @@ void Workspace::grow(const Instance& exec, std::size_t least_bytes) {
   std::visit(
       [&]<class Exec>(const Exec& space) {
         using Bytes = Kokkos::View<std::byte*, typename Exec::memory_space>;
-        const auto view =
-            std::make_shared<Bytes>(allocate<Bytes>(space, "work space", least_bytes));
+        // Kokkos loses the memory if it cannot copy the label, and this one needs no allocation.
+        const auto view = std::make_shared<Bytes>(allocate<Bytes>(space, "work", least_bytes));
         *this = {{view, view->data()}, least_bytes, ordinal};
       },
       exec);
