@@ -1,4 +1,3 @@
-
 #include <facet/histogram/detail/sample_buffer.hpp>
 
 #include "fill.hpp"

@@ -1,4 +1,3 @@
-
 #include <facet/histogram/detail/team_fill.hpp>
 
 #include "column_source.hpp"
