@@ -25,3 +25,6 @@ provide() {
     touch "$folder/.complete"
   ) 9<"$(dirname "$folder")"
 }
+
+# search_first PREFIX: CMake looks for packages there before anywhere else.
+search_first() { export CMAKE_PREFIX_PATH=$1${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}; }

@@ -2,44 +2,6 @@
 # Kokkos and Kokkos Kernels for a machine that has none: the binary packages of Debian's development
 # suites, unpacked into a private prefix. The system is left as it is.
 
-# private_apt PROGRAM ARGUMENT...: apt on the sources, lists and cache in the current folder.
-private_apt() {
-  "$1" -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=- \
-    -o Dir::State::Lists="$PWD/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD/cache" \
-    -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=3 "${@:2}"
-}
-
-# Until apt has fetched its lists, it knows no labels, and the release's name has to do.
-# shellcheck disable=SC2016 # apt expands the field
-debian_mirror() {
-  {
-    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'
-    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' \
-      "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
-  } | sed -n 1p
-}
-
-read_development_suites() {
-  local mirror
-  mkdir -p lists/partial cache
-  grep -qsx ID=debian /etc/os-release && mirror=$(debian_mirror) && [[ $mirror ]] &&
-    printf 'deb %s %s main\n' "$mirror" sid "$mirror" experimental >sources.list &&
-    private_apt apt-get update --error-on=any && return
-  fail "found neither Kokkos nor a Debian mirror to take it from. Get Kokkos 4.5 or later from a" \
-    "module, Spack (spack install kokkos kokkos-kernels) or source, and add it to CMAKE_PREFIX_PATH."
-}
-
-# unpack FOLDER PACKAGE...: the packages' /usr becomes FOLDER.
-unpack() {
-  local folder=$1 package
-  private_apt apt-get download "${@:2}"
-  mkdir -p "$folder"
-  for package in ./*.deb; do
-    dpkg-deb --fsys-tarfile "$package" | tar -x --strip-components=2 -C "$folder" ./usr
-    rm "$package"
-  done
-}
-
 # The name of a library's package holds its version, so it is read from the development package.
 library_package_of() {
   private_apt apt-cache depends "$1" | awk '$1 == "Depends:" && $2 ~ /kokkos.*[0-9]$/ { print $2 }'
@@ -98,35 +60,49 @@ EOT
 unpack_kokkos() (
   local prefix=$1 kokkos=$2 kernels=$3
   say "unpacking Kokkos and Kokkos Kernels into $prefix"
-  mkdir "$prefix/apt"
-  cd "$prefix/apt" || exit
-  read_development_suites
+  cd "$(mktemp -d -p "$scratch")" || exit
+  read_suites sid experimental ||
+    fail "found neither Kokkos nor a Debian mirror to take it from. Get Kokkos 4.5 or later from a" \
+      "module, Spack (spack install kokkos kokkos-kernels) or source, and add it to CMAKE_PREFIX_PATH."
   unpack "$prefix" "$kokkos" "$(library_package_of "$kokkos")"
   unpack "$prefix/runtime" libc6 libstdc++6 libgomp1 libgcc-s1
   unpack "$PWD/kernels" "$kernels"
   mv kernels/include/trilinos "$prefix/include/kokkos-kernels"
   mend_kokkos_package "$prefix"
   make_kernels_header_only "$prefix"
-  rm -rf "$prefix/apt"
 )
 
 # use_private_kokkos FOLDER KOKKOS_PACKAGE KERNELS_PACKAGE
 use_private_kokkos() {
   provide "$cache/$1" unpack_kokkos "$cache/$1" "$2" "$3"
-  export CMAKE_PREFIX_PATH=$cache/$1${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  search_first "$cache/$1"
   unset Kokkos_ROOT KokkosKernels_ROOT
 }
 
 kokkos_folder() { cmake_finds 'Kokkos;4.5' Kokkos::kokkos; }
 
+# use_debian_kokkos FOLDER: the newest release that Debian has.
+use_debian_kokkos() {
+  use_private_kokkos "$1" libkokkos-dev libtrilinos-kokkos-kernels-dev/experimental
+}
+
 # Leaves a Kokkos where CMake finds it: the user's own if there is one.
 need_kokkos() {
   local folder
   folder=$(kokkos_folder)
-  [[ $folder ]] || use_private_kokkos kokkos libkokkos-dev libtrilinos-kokkos-kernels-dev/experimental
+  [[ $folder ]] || use_debian_kokkos kokkos
 }
 
 # The Kokkos inside Debian's Trilinos lags behind, and has Serial alone.
 need_old_kokkos() {
   use_private_kokkos old-kokkos libtrilinos-kokkos-dev/sid libtrilinos-kokkos-kernels-dev/sid
 }
+
+# No registry has a Kokkos that was built for a GPU, so .dev/gpu makes a package of Debian's headers.
+need_gpu_kokkos() {
+  use_debian_kokkos kokkos
+  export FACET_KOKKOS_PREFIX=$cache/kokkos
+  search_first "$PWD/.dev/gpu"
+}
+
+need_arm_kokkos() { architecture=arm64 use_debian_kokkos arm-kokkos; }
