@@ -53,7 +53,7 @@ endif()
 facet_add_component(core)
 target_link_libraries(facet_core PUBLIC Kokkos::kokkos)
 
-set(facet_subjects core device histogram array)
+set(facet_subjects core device exec histogram array)
 foreach(subject IN ITEMS sparse runtime io mpi cli)
   string(TOUPPER ${subject} option)
   if(FACET_ENABLE_${option})

@@ -2,7 +2,7 @@
 #include <facet/graph.hpp>
 #include <facet/histogram.hpp>
 
-#include "device/backend/events.hpp"
+#include "exec/events.hpp"
 #include "runtime/loops.hpp"
 #include "support/bench.hpp"
 

@@ -4,7 +4,7 @@
 #include <facet/ops/sparse.hpp>
 #endif
 
-#include "device/backend/events.hpp"
+#include "exec/events.hpp"
 #include "loops.hpp"
 #include "support/bench.hpp"
 

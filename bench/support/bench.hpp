@@ -1,7 +1,7 @@
 #pragma once
 
 #include <facet/device/backend/spaces.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
 
 #include "support/case.hpp"
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <variant>
 
-#include "../device/backend/events.hpp"
+#include "../exec/events.hpp"
 
 namespace facet {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "../histogram/launch.hpp"
+#include "../exec/loops.hpp"
 #include "storage.hpp"
 
 namespace facet {

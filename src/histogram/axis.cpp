@@ -3,7 +3,7 @@
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
 
-#include "../core/float_mode.hpp"
+#include <facet/exec/float_mode.hpp>
 #include "axis_data.hpp"
 
 #include <algorithm>

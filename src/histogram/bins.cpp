@@ -3,7 +3,7 @@
 #include <facet/core/message.hpp>
 #include <facet/histogram/functions.hpp>
 
-#include "../core/float_mode.hpp"
+#include <facet/exec/float_mode.hpp>
 #include "axis_data.hpp"
 #include "fill.hpp"
 #include "summary.hpp"

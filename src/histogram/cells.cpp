@@ -2,7 +2,7 @@
 #include <facet/histogram/detail/state.hpp>
 #include <facet/histogram/functions.hpp>
 
-#include "launch.hpp"
+#include "../exec/loops.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -199,14 +199,14 @@ void check_alike(const State& into, const State& from) {
 
 void reset(const Instance& exec, State& state) {
   state.reduced = false;
-  static const std::string label = "facet::reset";
+  constexpr const char* label = "facet::reset";
   for_each(exec, label, static_cast<std::int64_t>(state.sums.size()) + tally_count,
            Clear{state.sums});
 }
 
 void merge(const Instance& exec, const State& into, const State& from) {
   check_alike(into, from);
-  static const std::string label = "facet::merge";
+  constexpr const char* label = "facet::merge";
   visit_arithmetic(from.sums.arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
     if constexpr (A != Arithmetic::count) {
       for_each(exec, label, from.sums.cells, Merge<A>{into.sums, from.sums});

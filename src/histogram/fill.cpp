@@ -4,8 +4,8 @@
 #include <facet/histogram/column.hpp>
 #include <facet/histogram/detail/item_fill.hpp>
 
+#include "../exec/loops.hpp"
 #include "host_worker.hpp"
-#include "launch.hpp"
 
 #include <algorithm>
 #include <array>
@@ -163,7 +163,7 @@ FillJob plan_fill(const Instance& exec, const State& state, std::span<const RawC
       job.columns.lanes[0].data == nullptr) {
     job.problem.arithmetic = Arithmetic::count;
   }
-  if (job.problem.items > 0) job.policy = choose_policy(fill_device(exec), job.problem);
+  if (job.problem.items > 0) job.policy = choose_policy(limits_of(exec), job.problem);
   return job;
 }
 
@@ -187,7 +187,7 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
   if (job.policy.strategy == Strategy::partition) {
     if (reserve_partition(exec, state, job.policy)) return fill_by_partition(exec, state, job);
     job.problem.strategy = Strategy::team_cache;
-    job.policy = choose_policy(fill_device(exec), job.problem);
+    job.policy = choose_policy(limits_of(exec), job.problem);
   }
   if (!is_host(exec) || job.policy.uses_teams()) return fill_in_teams(exec, state, job);
   fill_on_host(exec, state, job,

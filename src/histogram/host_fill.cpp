@@ -1,8 +1,8 @@
 #include <facet/histogram/detail/sample_buffer.hpp>
 
+#include "../exec/loops.hpp"
 #include "fill.hpp"
 #include "host_worker.hpp"
-#include "launch.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -10,14 +10,13 @@
 namespace facet::detail {
 namespace {
 
-// These are short enough that a string of them allocates nothing, so no fill fails halfway.
 constexpr const char* fill_label = "facet::fill";
 constexpr const char* merge_label = "facet::collect";
 
 /// Makes room for any fill of this kind, so that no later one allocates. Pages that a fill does
 /// not use are never touched, and cost nothing.
 void reserve_for(const Instance& exec, State& state, const FillProblem& problem) {
-  state.copies.grow(exec, greatest_workspace(fill_device(exec), problem));
+  state.copies.grow(exec, greatest_workspace(limits_of(exec), problem));
 }
 
 /// Adds the cells of `share` from a worker's copy to the result.
@@ -105,17 +104,20 @@ std::int64_t probe_items(const Instance& exec, const State& state, FillProblem& 
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::microseconds(10);
   std::int64_t done = 0;
-  for_each_part(exec, fill_label, 1, [&](std::int64_t /*part*/) {
-    with_buffer(state, FillPolicy{}, 0, [&](SampleBuffer& buffer) {
-      do {
-        const std::int64_t end = std::min(std::max<std::int64_t>(10 * done, 1), problem.items);
-        run(buffer, std::exchange(done, end), end);
-      } while (done < problem.items && Clock::now() < deadline);
-      problem.items -= done;
-      problem.samples =
-          std::max<std::int64_t>((buffer.samples + buffer.waiting) / done, 1) * problem.items;
-    });
-  });
+  for_each_part(
+      exec, fill_label, 1,
+      [&](std::int64_t /*part*/) {
+        with_buffer(state, FillPolicy{}, 0, [&](SampleBuffer& buffer) {
+          do {
+            const std::int64_t end = std::min(std::max<std::int64_t>(10 * done, 1), problem.items);
+            run(buffer, std::exchange(done, end), end);
+          } while (done < problem.items && Clock::now() < deadline);
+          problem.items -= done;
+          problem.samples =
+              std::max<std::int64_t>((buffer.samples + buffer.waiting) / done, 1) * problem.items;
+        });
+      },
+      FloatMode::unchanged);
   return done;
 }
 
@@ -144,7 +146,7 @@ void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
   FillProblem problem = state.problem(items);
   problem.from_lambda = true;
   reserve_for(exec, state, problem);
-  const FillDevice device = fill_device(exec);
+  const DeviceLimits device = limits_of(exec);
   const bool few =
       items < 16384 || choose_policy(device, problem).strategy != Strategy::thread_copies;
   const std::int64_t done =
@@ -153,12 +155,16 @@ void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
 
   const FillPolicy policy = choose_policy(device, problem);
   // The caller's lambda runs in the caller's floating-point mode.
-  for_each_part(exec, fill_label, policy.workers, [&](std::int64_t part) {
-    const auto index = static_cast<int>(part);
-    const Share share = share_of(problem.items, 1, index, policy.workers);
-    with_buffer(state, policy, index,
-                [&](SampleBuffer& buffer) { run(buffer, done + share.begin, done + share.end); });
-  });
+  for_each_part(
+      exec, fill_label, policy.workers,
+      [&](std::int64_t part) {
+        const auto index = static_cast<int>(part);
+        const Share share = share_of(problem.items, 1, index, policy.workers);
+        with_buffer(state, policy, index, [&](SampleBuffer& buffer) {
+          run(buffer, done + share.begin, done + share.end);
+        });
+      },
+      FloatMode::unchanged);
   merge_copies(exec, state, policy, problem.arithmetic);
 }
 
@@ -171,7 +177,7 @@ void reserve(const Instance& exec, State& state, std::int64_t items) {
   problem.arithmetic = Arithmetic::count;
   if (is_host(exec)) return reserve_for(exec, state, problem);
   if (state.sums.lanes() > 1) return;
-  const FillPolicy policy = choose_policy(fill_device(exec), problem);
+  const FillPolicy policy = choose_policy(limits_of(exec), problem);
   if (policy.strategy == Strategy::partition) (void)reserve_partition(exec, state, policy);
 }
 

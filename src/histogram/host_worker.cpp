@@ -1,6 +1,6 @@
 #include "host_worker.hpp"
 
-#include "../core/float_mode.hpp"
+#include <facet/exec/float_mode.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <facet/exec/share.hpp>
 #include <facet/histogram/detail/accumulator.hpp>
 #include <facet/histogram/detail/sample_buffer.hpp>
-#include <facet/histogram/detail/share.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include "columns.hpp"

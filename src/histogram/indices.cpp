@@ -1,12 +1,12 @@
 #include <facet/histogram/indices.hpp>
 
 #include <facet/core/message.hpp>
-#include <facet/device/backend/teams.hpp>
+#include <facet/exec/teams.hpp>
 
+#include "../exec/loops.hpp"
 #include "axis_data.hpp"
 #include "fill.hpp"
 #include "host_locate.hpp"
-#include "launch.hpp"
 #include "summary.hpp"
 #include "tile.hpp"
 
@@ -42,7 +42,7 @@ struct Digitize {
     const std::int64_t steps = samples.size / (gpu_team_size * tile_size) + 1;
     const auto teams = static_cast<int>(
         std::min<std::int64_t>(steps, std::max(exec.concurrency() / gpu_team_size, 1)));
-    const bool cached = bucket_bytes <= std::min<std::size_t>(team_memory(exec).scratch_bytes,
+    const bool cached = bucket_bytes <= std::min<std::size_t>(limits_of(exec).scratch_bytes,
                                                               4 * samples.size / teams);
     cached_buckets = cached ? bucket_bytes / 4 : 0;
     launch_teams<resident_threads>(exec, "facet::digitize",

@@ -1,7 +1,7 @@
 #include <facet/histogram/detail/lookup.hpp>
 
+#include "../exec/loops.hpp"
 #include "axis_data.hpp"
-#include "launch.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -3,7 +3,7 @@
 #include <facet/core/arithmetic.hpp>
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
-#include <facet/histogram/detail/share.hpp>
+#include <facet/exec/share.hpp>
 
 #include "host_loop.hpp"
 
@@ -59,7 +59,7 @@ FillPolicy thread_copies(const FillProblem& problem, std::int64_t samples_each) 
   return policy;
 }
 
-FillPolicy on_host(const FillDevice& device, const FillProblem& problem) {
+FillPolicy on_host(const DeviceLimits& device, const FillProblem& problem) {
   const std::int64_t threads = std::clamp<std::int64_t>(problem.items, 1, device.concurrency);
   // The items of a lambda may be slow whatever they add, so all threads take part.
   const bool all_threads = problem.from_lambda || problem.strategy != Strategy::automatic;
@@ -94,7 +94,7 @@ FillPolicy on_host(const FillDevice& device, const FillProblem& problem) {
   return copies;
 }
 
-int count_teams(const FillDevice& device, const FillProblem& problem, int team_size) {
+int count_teams(const DeviceLimits& device, const FillProblem& problem, int team_size) {
   const std::int64_t resident = std::max(device.concurrency / team_size, 1);
   const std::int64_t step = std::int64_t{team_size} * (problem.from_lambda ? 1 : tile_size);
   const std::int64_t most = device.host ? resident + 1 : resident;
@@ -103,17 +103,16 @@ int count_teams(const FillDevice& device, const FillProblem& problem, int team_s
 }
 
 /// The threads of a team that would use so much scratch memory.
-int team_size_for(const FillDevice& device, std::size_t wanted_bytes) {
+int team_size_for(const DeviceLimits& device, std::size_t wanted_bytes) {
   if (device.host) return std::min(device.concurrency, 2);
-  const TeamMemory& memory = device.memory;
   const bool alone =
-      wanted_bytes > memory.scratch_bytes && memory.lone_scratch_bytes > memory.scratch_bytes;
+      wanted_bytes > device.scratch_bytes && device.max_scratch_bytes > device.scratch_bytes;
   return alone ? resident_threads : gpu_team_size;
 }
 
 /// Atomic additions are four times as fast within the cache as beyond it. So where the sums outgrow
 /// the cache a few times over, it pays to read the samples once for each part of them that fits.
-int count_passes(const FillDevice& device, const FillProblem& problem) {
+int count_passes(const DeviceLimits& device, const FillProblem& problem) {
   constexpr std::int64_t most_passes = 6;
   if (problem.from_lambda || problem.arithmetic == Arithmetic::count) return 1;
   if (problem.items < problem.cells) return 1;
@@ -121,11 +120,11 @@ int count_passes(const FillDevice& device, const FillProblem& problem) {
   const std::int64_t words =  // Exact sums mostly use two digits.
       words_of(problem) / (problem.arithmetic == Arithmetic::exact ? exact_digits / 2 : 1);
   const std::int64_t passes =
-      divide_up(8 * words, static_cast<std::int64_t>(device.memory.cache_bytes) / 5 * 2);
+      divide_up(8 * words, static_cast<std::int64_t>(device.cache_bytes) / 5 * 2);
   return passes <= most_passes ? static_cast<int>(passes) : 1;
 }
 
-FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
+FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   FillPolicy policy{.strategy = problem.strategy};
   const bool counts = problem.arithmetic == Arithmetic::count;
   policy.word_bytes = counts ? 4 : 8;
@@ -135,9 +134,8 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
   policy.team_size = team_size_for(device, tally_bytes + copy_bytes + problem.bucket_bytes);
   policy.workers = count_teams(device, problem, policy.team_size);
   const std::int64_t items_each = divide_up(problem.items, policy.workers);
-  const std::size_t scratch_bytes = policy.team_size == resident_threads
-                                        ? device.memory.lone_scratch_bytes
-                                        : device.memory.scratch_bytes;
+  const std::size_t scratch_bytes =
+      policy.team_size == resident_threads ? device.max_scratch_bytes : device.scratch_bytes;
   std::int64_t room = static_cast<std::int64_t>(scratch_bytes) - tally_bytes;
   const bool copy_fits = copy_bytes <= room;
   const bool tags_fit = words < std::int64_t{0xffffffff};
@@ -194,11 +192,11 @@ FillPolicy in_teams(const FillDevice& device, const FillProblem& problem) {
 }
 
 /// Nothing, if the cells are too many or the memory too little.
-std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem& problem) {
+std::optional<FillPolicy> partition(const DeviceLimits& device, const FillProblem& problem) {
   // A sample travels as 16 bits, and one team counts the cells of a part in its scratch memory.
-  const auto room = static_cast<std::int64_t>(device.memory.scratch_bytes);
-  const auto part_cells = static_cast<std::int64_t>(
-      std::min<std::size_t>(device.memory.lone_scratch_bytes / 4, 0xffff));
+  const auto room = static_cast<std::int64_t>(device.scratch_bytes);
+  const auto part_cells =
+      static_cast<std::int64_t>(std::min<std::size_t>(device.max_scratch_bytes / 4, 0xffff));
   const auto parts = std::bit_ceil<std::uint32_t>(
       std::max<std::int64_t>(divide_up(problem.cells, part_cells), 256));
   const auto staged = std::bit_floor<std::uint32_t>(room / 3);
@@ -209,7 +207,9 @@ std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem&
   FillProblem rest = problem;
   rest.strategy = Strategy::team_cache;
   const auto spare = static_cast<std::size_t>(std::min(room - staging_bytes - 8, 24 * kibibyte));
-  FillPolicy policy = in_teams({device.host, device.concurrency, {spare, spare}}, rest);
+  DeviceLimits remaining = device;
+  remaining.scratch_bytes = remaining.max_scratch_bytes = spare;
+  FillPolicy policy = in_teams(remaining, rest);
   policy.strategy = Strategy::partition;
   policy.parts = parts;
   policy.counting_team_size = team_size_for(device, 4 * divide_up(problem.cells, parts));
@@ -231,7 +231,7 @@ std::optional<FillPolicy> partition(const FillDevice& device, const FillProblem&
   return policy.rounds > 0 ? std::optional(policy) : std::nullopt;
 }
 
-FillPolicy on_teams(const FillDevice& device, const FillProblem& problem) {
+FillPolicy on_teams(const DeviceLimits& device, const FillProblem& problem) {
   const bool can = problem.arithmetic == Arithmetic::count && !problem.from_lambda;
   if (problem.strategy == Strategy::partition) {
     if (const auto policy = can ? partition(device, problem) : std::nullopt) return *policy;
@@ -248,7 +248,7 @@ FillPolicy on_teams(const FillDevice& device, const FillProblem& problem) {
 
 }  // namespace
 
-FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem) {
+FillPolicy choose_policy(const DeviceLimits& device, const FillProblem& problem) {
   const FillPolicy asked{.strategy = problem.strategy};
   if (device.host && asked.uses_teams() && problem.from_lambda) {
     throw ValueError("on the host, a lambda cannot fill by teams; use the strategy automatic");
@@ -260,7 +260,7 @@ FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem) {
   return device.host && !asked.uses_teams() ? on_host(device, problem) : on_teams(device, problem);
 }
 
-std::size_t greatest_workspace(const FillDevice& device, const FillProblem& problem) {
+std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& problem) {
   const bool forced = problem.strategy == Strategy::thread_copies;
   if (!device.host || (!forced && problem.strategy != Strategy::automatic)) return 0;
   const std::size_t least = thread_copies(problem, 0).bytes_per_worker;

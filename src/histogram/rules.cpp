@@ -3,9 +3,9 @@
 #include <facet/histogram/bins.hpp>
 #include <facet/histogram/histogram.hpp>
 
+#include "../exec/loops.hpp"
 #include "axis_data.hpp"
 #include "columns.hpp"
-#include "launch.hpp"
 #include "summary.hpp"
 
 #include <algorithm>

@@ -4,10 +4,9 @@
 #include <facet/histogram/detail/storage.hpp>
 #include <facet/histogram/functions.hpp>
 
-#include "../device/backend/probe.hpp"
+#include "../exec/loops.hpp"
 #include "axis_data.hpp"
 #include "columns.hpp"
-#include "launch.hpp"
 
 #include <algorithm>
 
@@ -37,21 +36,6 @@ std::string shape_text(std::size_t rank, const Size& size) {
 }
 
 }  // namespace
-
-void Workspace::grow(const Instance& exec, std::size_t least_bytes) {
-  const std::optional<int> ordinal = ordinal_of(exec);
-  if (least_bytes == 0 || (least_bytes <= bytes && ordinal == gpu)) return;
-  *this = {};
-  std::visit(
-      [&]<class Exec>(const Exec& space) {
-        using Bytes = Kokkos::View<std::byte*, typename Exec::memory_space>;
-        // Kokkos loses the memory if it cannot copy the label, and this one needs no allocation.
-        const auto view = std::make_shared<Bytes>(allocate<Bytes>(space, "work", least_bytes));
-        *this = {{view, view->data()}, least_bytes, ordinal};
-      },
-      exec);
-  prefer_huge_pages(exec, memory.get(), bytes);
-}
 
 State::State(std::string name, std::vector<Axis> all_axes, const HistogramOptions& chosen,
              SumType sum, int rank)

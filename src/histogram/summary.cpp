@@ -1,38 +1,11 @@
 #include "summary.hpp"
 
+#include "../exec/reduce.hpp"
 #include "fill.hpp"
-#include "launch.hpp"
 #include "tile.hpp"
-
-#include <vector>
 
 namespace facet::detail {
 namespace {
-
-/// Runs a reduction whose functor has `init` and `join`, `operator()` for each of `threads` on a
-/// GPU, and `scan` for a host thread's share.
-template <class Reduction>
-auto reduce(const Instance& exec, const std::string& label, std::int64_t items,
-            Reduction reduction) {
-  typename Reduction::value_type result;
-  reduction.init(result);
-  const auto on_gpu = [&](const auto& gpu) {
-    reduction.threads =
-        static_cast<int>(std::clamp<std::int64_t>(items / 16, 1, gpu.concurrency()));
-    Kokkos::parallel_reduce(label, range_on(gpu, reduction.threads), reduction, result);
-  };
-  by_kind(exec, on_gpu, [&] {
-    std::vector partial(static_cast<std::size_t>(workers_for(exec, items)), result);
-    const auto workers = static_cast<int>(partial.size());
-    for_each_worker(exec, label, workers, [&](int worker) {
-      auto local = result;
-      reduction.scan(share_of(items, 64, worker, workers), local);
-      partial[static_cast<std::size_t>(worker)] = local;
-    });
-    for (const auto& part : partial) reduction.join(result, part);
-  });
-  return result;
-}
 
 /// The least and greatest of some numbers. No comparison with NaN holds, so it changes neither.
 template <class T>
@@ -61,7 +34,6 @@ struct FindExtremes {
   using value_type = Bounds<Exact>;  // NOLINT(readability-identifier-naming)
 
   RawColumn column;
-  int threads = 1;
 
   KOKKOS_FUNCTION void init(value_type& all) const {
     all = {{Bounds<double>::none().least}, {Bounds<double>::none().greatest}};
@@ -77,22 +49,21 @@ struct FindExtremes {
     if (part.least <= part.greatest) join(all, {to_exact(part.least), to_exact(part.greatest)});
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread, value_type& all) const {
+  KOKKOS_FUNCTION void in_thread(int thread, int threads, value_type& all) const {
     visit_real(column, [&](const auto* data) {
       using T = Compared<std::remove_cvref_t<decltype(*data)>>;
       auto bounds = Bounds<T>::none();
-      for_each_tile<Tile<tile_size>>(
-          {0, column.size}, static_cast<int>(thread), threads, [&](const auto& tile) {
-            T values[tile_size];
-            load(data, column.stride, tile, values, [](auto x) -> T { return promote(x); });
-            FACET_UNROLL
-            for (int i = 0; i < tile_size; ++i) bounds.include(values[i], values[i]);
-          });
+      for_each_tile<Tile<tile_size>>({0, column.size}, thread, threads, [&](const auto& tile) {
+        T values[tile_size];
+        load(data, column.stride, tile, values, [](auto x) -> T { return promote(x); });
+        FACET_UNROLL
+        for (int i = 0; i < tile_size; ++i) bounds.include(values[i], values[i]);
+      });
       include(all, bounds);
     });
   }
 
-  void scan(Share share, value_type& all) const {
+  void in_share(Share share, value_type& all) const {
     visit_real(column, [&]<class Stored>(const Stored* data) {
       using T = Compared<Stored>;
       // Separate bounds for each lane vectorise, with no leave to reorder and NaN kept harmless.
@@ -127,7 +98,6 @@ struct FindMoments {
   RawColumn column;
   Range range;
   double centre, unit;
-  int threads = 1;
 
   KOKKOS_FUNCTION void init(Moments& all) const {
     all = {0, Bounds<double>::none().least, Bounds<double>::none().greatest, {}};
@@ -146,14 +116,6 @@ struct FindMoments {
     const double scaled = x.major / unit - centre / unit;
     join(all, {1, x.major, x.major, {scaled, scaled * scaled, scaled * scaled * scaled}});
   }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t thread, Moments& all) const {
-    for (std::int64_t i = thread; i < column.size; i += threads) include(i, all);
-  }
-
-  void scan(Share share, Moments& all) const {
-    for (std::int64_t i = share.begin; i < share.end; ++i) include(i, all);
-  }
 };
 
 }  // namespace
@@ -166,7 +128,8 @@ Extremes find_extremes(const Instance& exec, const RawColumn& samples) {
 
 Moments find_moments(const Instance& exec, const RawColumn& samples, Range range, double centre,
                      double unit) {
-  return reduce(exec, "facet::moments", samples.size, FindMoments{samples, range, centre, unit});
+  return reduce_items(exec, "facet::moments", samples.size,
+                      FindMoments{samples, range, centre, unit});
 }
 
 }  // namespace facet::detail

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <facet/exec/share.hpp>
 #include <facet/histogram/detail/policy.hpp>
-#include <facet/histogram/detail/share.hpp>
 
 #include "columns.hpp"
 

@@ -1,5 +1,5 @@
 #include <facet/core/message.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
 #include <facet/io/matrix_market.hpp>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "../histogram/launch.hpp"
+#include "../exec/reduce.hpp"
 
 namespace facet::mpi::detail {
 
@@ -97,9 +97,13 @@ struct Unpack : Run {
 };
 
 struct FindDigits {
+  using value_type = std::uint64_t;  // NOLINT(readability-identifier-naming): as Kokkos spells it
+
   Sums sums;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t cell, std::uint64_t& used) const {
+  KOKKOS_FUNCTION void init(std::uint64_t& used) const { used = 0; }
+  KOKKOS_FUNCTION void join(std::uint64_t& used, const std::uint64_t& more) const { used |= more; }
+  KOKKOS_FUNCTION void include(std::int64_t cell, std::uint64_t& used) const {
     for (int plane = 0; plane < sums.words_per_cell(); ++plane) {
       const std::int64_t digit =
           static_cast<const std::int64_t*>(sums.words)[std::int64_t{plane} * sums.cells + cell];
@@ -169,19 +173,12 @@ void Packing::unpack(const Instance& exec, std::span<State* const> states, void*
 }
 
 std::uint64_t digits_in_use(const Instance& exec, const Sums& sums) {
-  std::uint64_t used = 0;
-  std::visit(
-      [&](const auto& space) {
-        Kokkos::parallel_reduce("facet::mpi::digits", facet::detail::range_on(space, sums.cells),
-                                FindDigits{sums}, Kokkos::BOr<std::uint64_t>(used));
-      },
-      exec);
-  return used;
+  return facet::detail::reduce_items(exec, "facet::mpi::digits", sums.cells, FindDigits{sums});
 }
 
 void add_tallies(const Instance& exec, const Sums& sums,
                  std::span<const std::int64_t, tally_count> counts, bool replaces) {
-  static const std::string label = "facet::mpi::tallies";
+  constexpr const char* label = "facet::mpi::tallies";
   AddTallies kernel{sums.tallies, {}, replaces};
   std::ranges::copy(counts, kernel.counts.data());
   facet::detail::for_each(exec, label, tally_count, kernel);

@@ -6,7 +6,7 @@
 #include <exception>
 #include <span>
 
-#include "../histogram/launch.hpp"
+#include "../exec/loops.hpp"
 #include "agreement.hpp"
 #include "gpu_aware.hpp"
 #include "packing.hpp"

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "../histogram/launch.hpp"
+#include "../exec/loops.hpp"
 #include "fold.hpp"
 #include "machines.hpp"
 #include "routines.hpp"
@@ -134,7 +134,7 @@ int BlockMachine::advance() {
 }
 
 void run_on_host(const Instance& instance, const Code& code, const Fold* fold) {
-  static const std::string label = "facet::evaluate";
+  constexpr const char* label = "facet::evaluate";
   const int workers = workers_for(instance, code.size);
   std::vector<Subtotal> partials(fold != nullptr ? static_cast<std::size_t>(workers) : 0);
   for_each_worker(instance, label, workers, [&](int worker) {

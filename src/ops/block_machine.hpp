@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/histogram/detail/share.hpp>
+#include <facet/exec/share.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include <facet/device/backend/intrinsics.hpp>
+#include <facet/exec/backend/intrinsics.hpp>
 
 #include <array>
 #include <utility>

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "../histogram/launch.hpp"
+#include "../exec/loops.hpp"
 #include "builtin.hpp"
 #include "code.hpp"
 #include "endings.hpp"

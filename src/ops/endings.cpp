@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "../exec/scan.hpp"
 #include "../histogram/fill.hpp"
 #include "../histogram/host_worker.hpp"
-#include "../histogram/launch.hpp"
 #include "../histogram/summary.hpp"
 #include "block_machine.hpp"
 #include "builtin.hpp"
@@ -108,13 +108,7 @@ struct Compact {
 std::int64_t compact(const Instance& instance, const RawColumn& column, const std::uint8_t* keep,
                      void* to) {
   const Compact body{keep, column.data, to, static_cast<int>(element_size(column))};
-  std::int64_t kept = 0;
-  std::visit(
-      [&](const auto& exec) {
-        Kokkos::parallel_scan("facet::filter", range_on(exec, column.size), body, kept);
-      },
-      instance);
-  return kept;
+  return scan(instance, "facet::filter", column.size, body);
 }
 
 /// The program with that one result.

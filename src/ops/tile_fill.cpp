@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "../exec/loops.hpp"
 #include "../histogram/fill.hpp"
-#include "../histogram/launch.hpp"
 #include "../histogram/tile_adder.hpp"
 #include "machines.hpp"
 #include "tile_machine.hpp"

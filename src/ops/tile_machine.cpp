@@ -1,14 +1,13 @@
 #include "tile_machine.hpp"
 
 #include <facet/core/arithmetic.hpp>
-#include <facet/device/backend/teams.hpp>
+#include <facet/exec/teams.hpp>
 #include <facet/histogram/detail/policy.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <string>
 
-#include "../histogram/launch.hpp"
+#include "../exec/reduce.hpp"
 #include "fold.hpp"
 #include "machines.hpp"
 
@@ -86,7 +85,7 @@ struct JoinPartials {
 
 template <class Word, class AnyCode, class Exec>
 void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* partials) {
-  static const std::string label = "facet::evaluate";
+  constexpr const char* label = "facet::evaluate";
   const TiledCode<AnyCode> tiled(code);
   // A thread takes a few tiles, which share the cost of its start; with a fold, as many as it can.
   const std::int64_t resident = partial_count(exec, code);
@@ -97,11 +96,8 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* part
       exec, label, {static_cast<int>(divide_up(threads, team_size)), team_size, 0},
       Evaluate<Word, AnyCode>{threads, partials, fold != nullptr ? fold->start : Subtotal{},
                               fold != nullptr ? fold->elements : 0, tiled});
-  // With no place for its result but the one that `final` knows, a reduction does not fence.
-  if (fold != nullptr) {
-    Kokkos::parallel_reduce("facet::reduce", range_on(exec, threads),
-                            JoinPartials{*fold, partials});
-  }
+  if (fold != nullptr)
+    queue_reduction(exec, "facet::reduce", threads, JoinPartials{*fold, partials});
 }
 
 template <class Exec>

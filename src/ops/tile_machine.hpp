@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/device/backend/intrinsics.hpp>
+#include <facet/exec/backend/intrinsics.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "../exec/scan.hpp"
+
 namespace facet::sparse::detail {
 namespace {
 
@@ -24,16 +26,7 @@ int64_t parts_for(const Instance& host, int64_t steps) {
 }
 
 int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count) {
-  int64_t total = 0;
-  if (count == 0) return total;
-  std::visit(
-      [&]<class Exec>(const Exec& exec) {
-        using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>;
-        Kokkos::parallel_scan("facet::sparse::scan", Policy(exec, 0, count), Scan{numbers}, total);
-        exec.fence("facet::sparse::scan");
-      },
-      instance);
-  return total;
+  return facet::detail::scan(instance, "facet::sparse::scan", count, Scan{numbers});
 }
 
 Least::Least(const Instance& instance) : least_(instance, "sparse::least", 1) {

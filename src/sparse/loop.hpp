@@ -2,7 +2,7 @@
 
 #include <facet/array/buffer.hpp>
 #include <facet/array/location.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -11,7 +11,7 @@
 #include <ranges>
 #include <variant>
 
-#include "../histogram/launch.hpp"
+#include "../exec/loops.hpp"
 #include "types.hpp"
 
 /// Parallel loops on an instance whose space is known at run time.
@@ -22,9 +22,9 @@ using facet::detail::fence;
 using facet::detail::for_each_part;
 using facet::detail::is_host;
 
-/// The space of every instance that is not on the host.
-using Gpu = Kokkos::DefaultExecutionSpace;
-inline constexpr bool has_gpu = !facet::detail::runs_on_host<Gpu>;
+using facet::detail::for_each_on_gpu;
+using facet::detail::Gpu;
+using facet::detail::has_gpu;
 
 /// Uninitialised room for `count` objects, which kernels reach through `data`.
 template <class T>
@@ -97,25 +97,12 @@ void for_each_stretch(const Instance& host, const char* label, int64_t count,
   for_each_part(host, label, parts, std::cref(run));
 }
 
-template <class Body>
-void for_each_on_gpu(const Instance& gpu, const char* label, int64_t count, const Body& body) {
-  if constexpr (has_gpu) {
-    Kokkos::parallel_for(label, facet::detail::range_on(std::get<Gpu>(gpu), count), body);
-  }
-}
-
 /// Runs `body(i)` for each i in [0, count), where one call takes about so many `steps`.
 template <class Body>
 void for_each(const Instance& instance, const char* label, int64_t count, const Body& body,
               int64_t steps = 1) {
-  if (!is_host(instance)) return for_each_on_gpu(instance, label, count, body);
-  const int64_t parts = parts_for(instance, count * steps);
-  const auto run = [&](int64_t part) {
-    const Body own = body;  // The compiler can then tell that no store changes it.
-    const int64_t last = share(count, part + 1, parts);
-    for (int64_t i = share(count, part, parts); i < last; ++i) own(i);
-  };
-  for_each_part(instance, label, parts, std::cref(run));
+  facet::detail::for_each(instance, label, count, body,
+                          std::max<int64_t>(1024 / std::max<int64_t>(steps, 1), 1));
 }
 
 /// Splits [0, items) into chunks that one thread walks through in order.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <facet/device/backend/intrinsics.hpp>
+#include <facet/exec/backend/intrinsics.hpp>
 
 #include <cstdint>
 
-#include "../device/backend/simd.hpp"
+#include "../exec/backend/simd.hpp"
 #include "slices.hpp"
 
 /// The sums of a slice's lanes. What becomes of them is up to the form.

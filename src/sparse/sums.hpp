@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "../device/backend/warp.hpp"
+#include "../exec/backend/warp.hpp"
 #include "loop.hpp"
 #include "product.hpp"
 

@@ -1,5 +1,5 @@
 #include <facet/array.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
 
 #include <gmock/gmock.h>
 

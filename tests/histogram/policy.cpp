@@ -11,9 +11,16 @@
 namespace facet::detail {
 namespace {
 
-constexpr FillDevice gpu{
-    .host = false, .concurrency = 132 * 2048, .memory = {115'712, 232'448, 50 << 20}};
-constexpr FillDevice server{.host = true, .concurrency = 128, .memory = {32'768, 32'768, 2 << 20}};
+constexpr DeviceLimits gpu{.host = false,
+                           .concurrency = 132 * 2048,
+                           .scratch_bytes = 115'712,
+                           .max_scratch_bytes = 232'448,
+                           .cache_bytes = 50 << 20};
+constexpr DeviceLimits server{.host = true,
+                              .concurrency = 128,
+                              .scratch_bytes = 32'768,
+                              .max_scratch_bytes = 32'768,
+                              .cache_bytes = 2 << 20};
 
 FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t items) {
   return {.arithmetic = arithmetic,
@@ -26,7 +33,7 @@ FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t ite
 
 TEST(Policy, TheUsualCases) {
   using enum Strategy;
-  const auto strategy = [](const FillDevice& device, std::uint32_t cells, std::int64_t items) {
+  const auto strategy = [](const DeviceLimits& device, std::uint32_t cells, std::int64_t items) {
     return choose_policy(device, problem(Arithmetic::real, cells, items)).strategy;
   };
   EXPECT_EQ(strategy(server, 100, 1000), serial);
@@ -93,9 +100,8 @@ TEST(Policy, MemoryStaysWithinItsBounds) {
     job.edge_bytes = 8 * up_to(16);
 
     const FillPolicy teams = choose_policy(gpu, job);
-    ASSERT_LE(teams.bytes_per_worker, teams.team_size == resident_threads
-                                          ? gpu.memory.lone_scratch_bytes
-                                          : gpu.memory.scratch_bytes);
+    ASSERT_LE(teams.bytes_per_worker,
+              teams.team_size == resident_threads ? gpu.max_scratch_bytes : gpu.scratch_bytes);
     ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
     ASSERT_LE(teams.workspace_bytes(),
               std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));

@@ -77,8 +77,8 @@ TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
 }
 
 TYPED_TEST(Strategies, SumsBeyondTheCacheTakeSeveralPasses) {
-  const auto device = detail::fill_device(this->exec);
-  const auto bins = static_cast<std::int64_t>(device.memory.cache_bytes / 8);
+  const auto device = detail::limits_of(this->exec);
+  const auto bins = static_cast<std::int64_t>(device.cache_bytes / 8);
   const Doubles samples = mixed_samples(bins + 1001, 14);
   const Doubles weights = exact_weights(samples.size(), 15);
   const Axis axis = Axis::uniform(bins, 0, 1);

@@ -3,7 +3,7 @@
 #include <facet/core/error.hpp>
 #include <facet/device/backend/spaces.hpp>
 #include <facet/device/backend/traits.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <concepts>

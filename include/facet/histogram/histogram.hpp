@@ -82,10 +82,7 @@ class Histogram {
         return empty;
       }
     }();
-    const std::pair<int, int> tallies{0, detail::tally_count};
-    Kokkos::deep_copy(exec, copy.sums_, sums_);
-    Kokkos::deep_copy(exec, Kokkos::subview(copy.support_, tallies),
-                      Kokkos::subview(support_, tallies));
+    detail::copy_contents<Target, Memory>(exec, copy.impl_state(), *state_);
     return copy;
   }
 
@@ -146,7 +143,7 @@ class Histogram {
   template <Reaches<Memory> Exec, int OtherRank, class OtherMemory>
     requires Reaches<Exec, OtherMemory>
   void merge(const Exec& exec, const Histogram<Sum, OtherRank, OtherMemory>& other) const {
-    detail::merge(exec, *state_, *other.state_);
+    detail::merge(exec, *state_, other.impl_state());
   }
 
   /// A new histogram over the axes `kept`, in that order: `project(exec, {2, 0})`. It sums over the
@@ -218,7 +215,7 @@ class Histogram {
     requires reproducible
   [[nodiscard]] Histogram<double, Rank, Memory> rounded(const Exec& exec) const {
     Histogram<double, Rank, Memory> result(exec, label(), axes(), options());
-    detail::merge(exec, *result.state_, *state_);
+    detail::merge(exec, result.impl_state(), *state_);
     return result;
   }
 
@@ -233,10 +230,6 @@ class Histogram {
   [[nodiscard]] detail::State& impl_state() const { return *state_; }
 
  private:
-  template <Summable, int OtherRank, MemorySpace>
-    requires(OtherRank == dynamic_rank || (OtherRank >= 1 && OtherRank <= limits::rank))
-  friend class Histogram;
-
   using Storage = detail::Storage<Sum, Rank, Memory>;
   using Support = detail::Cells<std::int64_t, 1, Memory>;
 
@@ -244,7 +237,7 @@ class Histogram {
   Histogram<Sum, NewRank, Memory> regrouped(const Exec& exec, std::vector<Axis> new_axes,
                                             std::span<const int> kept) const {
     Histogram<Sum, NewRank, Memory> result(exec, label(), std::move(new_axes), options());
-    detail::regroup(exec, *result.state_, *state_, kept);
+    detail::regroup(exec, result.impl_state(), *state_, kept);
     return result;
   }
 

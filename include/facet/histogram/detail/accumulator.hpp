@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/device/backend/intrinsics.hpp>
+#include <facet/exec/backend/intrinsics.hpp>
 #include <facet/histogram/detail/exact_sum.hpp>
 #include <facet/histogram/detail/policy.hpp>
 #include <facet/histogram/detail/sums.hpp>

@@ -119,7 +119,7 @@ class ItemSource {
     } else {
       FillProblem problem = state.problem(items);
       problem.from_lambda = true;
-      const FillPolicy policy = choose_policy(fill_device(exec), problem);
+      const FillPolicy policy = choose_policy(limits_of(exec), problem);
       TeamFill<Target::arithmetic, Exec, ItemSource>::launch(exec, state, policy, items,
                                                              {state, policy, box, body});
     }

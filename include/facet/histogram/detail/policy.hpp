@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/device/backend/teams.hpp>
+#include <facet/exec/limits.hpp>
 #include <facet/histogram/detail/sums.hpp>
 #include <facet/histogram/options.hpp>
 
@@ -8,13 +8,6 @@
 #include <cstdint>
 
 namespace facet::detail {
-
-/// What a fill needs to know of its execution space.
-struct FillDevice {
-  bool host = true;
-  int concurrency = 1;
-  TeamMemory memory{};
-};
 
 struct FillProblem {
   Arithmetic arithmetic = Arithmetic::count;
@@ -89,9 +82,9 @@ inline constexpr std::uint32_t host_chains = 8;
 inline constexpr std::uint32_t spare_cells = 2 + host_chains;
 
 /// A pure function. Throws `ValueError` for a strategy that is asked for and impossible.
-FillPolicy choose_policy(const FillDevice& device, const FillProblem& problem);
+FillPolicy choose_policy(const DeviceLimits& device, const FillProblem& problem);
 
 /// A bound on the work space of such a fill with no more items, whatever samples they give.
-std::size_t greatest_workspace(const FillDevice& device, const FillProblem& problem);
+std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& problem);
 
 }  // namespace facet::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <facet/core/element_type.hpp>
-#include <facet/device/backend/intrinsics.hpp>
+#include <facet/exec/backend/intrinsics.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <concepts>

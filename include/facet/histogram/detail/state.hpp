@@ -2,6 +2,7 @@
 
 #include <facet/core/limits.hpp>
 #include <facet/device/backend/spaces.hpp>
+#include <facet/exec/memory.hpp>
 #include <facet/histogram/axis.hpp>
 #include <facet/histogram/detail/lookup.hpp>
 #include <facet/histogram/detail/policy.hpp>
@@ -63,16 +64,6 @@ struct Locator {
   }
 };
 
-/// Memory that the fills of a histogram keep for the next.
-struct Workspace {
-  /// Makes it at least so large, in the memory of `exec`. What it held is lost.
-  void grow(const Instance& exec, std::size_t least_bytes);
-
-  std::shared_ptr<std::byte> memory;
-  std::size_t bytes = 0;
-  std::optional<int> gpu;
-};
-
 struct State {
   /// Checks the arguments and works out the layout, but has no memory yet.
   State(std::string name, std::vector<Axis> all_axes, const HistogramOptions& chosen, SumType sum,
@@ -99,6 +90,9 @@ struct State {
   Workspace parts;             ///< of the strategy `partition`
   bool parts_refused = false;  ///< The device had no room, and to ask again would take long.
 
+  /// For Facet::runtime, which orders all of its work on this histogram through one record.
+  std::shared_ptr<void> work_order;
+
   // For Facet::mpi.
   bool reduced = false;                 ///< in place, since the last reset
   std::shared_ptr<void> message_space;  ///< kept, since freeing it would fence
@@ -110,8 +104,6 @@ struct Output {
   ElementType type;
   Kokkos::Array<std::int64_t, limits::rank> strides;
 };
-
-FillDevice fill_device(const Instance& exec);
 
 /// Checks the columns, which are the coordinates and then any weights, and adds their samples: with
 /// `keep`, only those for which that is not 0.

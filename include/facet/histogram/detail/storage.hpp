@@ -55,6 +55,13 @@ auto plane_of(const View& stack, const State& state, int plane, bool with_flow) 
   }(std::make_integer_sequence<int, rank>{});
 }
 
+/// Queues a copy of the sums and tallies, between histograms with the same axes and options.
+template <class To, class From, class Exec>
+void copy_contents(const Exec& exec, const State& to, const State& from) {
+  copy_memory<To, From>(exec, to.sums.words, from.sums.words, from.sums.size() * 8);
+  copy_memory<To, From>(exec, to.sums.tallies, from.sums.tallies, std::size_t{tally_count} * 8);
+}
+
 /// Describes a View with the histogram's shape, or a flat one, to the compiled kernels. Throws
 /// `ShapeError` for another shape.
 Output describe_output(const State& state, void* data, ElementType type,

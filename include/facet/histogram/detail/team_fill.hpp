@@ -1,10 +1,10 @@
 #pragma once
 
-#include <facet/device/backend/teams.hpp>
+#include <facet/exec/share.hpp>
+#include <facet/exec/teams.hpp>
 #include <facet/histogram/detail/accumulator.hpp>
 #include <facet/histogram/detail/lookup.hpp>
 #include <facet/histogram/detail/policy.hpp>
-#include <facet/histogram/detail/share.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -1,9 +1,13 @@
-#include <facet/device/backend/teams.hpp>
-#include <facet/device/dispatch.hpp>
+#include <facet/exec/dispatch.hpp>
+
+#include <facet/exec/float_mode.hpp>
 
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <variant>
+
+#include "backend/openmp.hpp"
 
 namespace facet::detail {
 namespace {
@@ -11,10 +15,13 @@ namespace {
 /// No exception may leave a kernel, so this keeps that of the first part.
 class GuardedParts {
  public:
-  explicit GuardedParts(const std::function<void(std::int64_t)>& body) : body_(body) {}
+  GuardedParts(const std::function<void(std::int64_t)>& body, FloatMode mode)
+      : body_(body), mode_(mode) {}
 
   void run(std::int64_t part) {
     try {
+      std::optional<DefaultFloatMode> standard;
+      if (mode_ == FloatMode::standard) standard.emplace();
       body_(part);
     } catch (...) {
       const std::scoped_lock lock(mutex_);
@@ -30,25 +37,25 @@ class GuardedParts {
 
  private:
   const std::function<void(std::int64_t)>& body_;
+  FloatMode mode_;
   std::mutex mutex_;
   std::exception_ptr failure_;
   std::int64_t failed_part_ = 0;
 };
 
 template <class Schedule, class Exec>
-void dispatch(const Exec& exec, const char* name, std::int64_t parts, GuardedParts& guarded) {
-  // Only a tool reads it. A long one takes memory, which could fail between two kernels of a fill.
-  const std::string label = Kokkos::Tools::profileLibraryLoaded() ? name : "";
-  if (parts == 1 && is_synchronous<Exec>) {
-    // Waking the other threads would take longer than a small kernel. Tools still see it.
+void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedParts& guarded) {
+  // Waking the other threads would take longer than a kernel of one part. Tools still see it.
+  if (is_synchronous<Exec> && (parts == 1 || !can_fork_threads<Exec>())) {
     const KernelReport report(exec, label);
-    return guarded.run(0);
+    for (std::int64_t part = 0; part < parts; ++part) guarded.run(part);
+    return;
   }
   using Policy =
       Kokkos::RangePolicy<Exec, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(label, Policy(exec, 0, parts).set_chunk_size(1),
+  Kokkos::parallel_for(kernel_label(label), Policy(exec, 0, parts).set_chunk_size(1),
                        [&guarded](std::int64_t part) { guarded.run(part); });
-  if constexpr (!is_synchronous<Exec>) exec.fence(label);
+  if constexpr (!is_synchronous<Exec>) exec.fence(kernel_label(label));
 }
 
 }  // namespace
@@ -66,8 +73,8 @@ void fence(const Instance& instance, const std::string& label) {
 }
 
 void for_each_part(const Instance& host, const char* label, std::int64_t parts,
-                   const std::function<void(std::int64_t)>& body) {
-  GuardedParts guarded(body);
+                   const std::function<void(std::int64_t)>& body, FloatMode mode) {
+  GuardedParts guarded(body, mode);
   std::visit(
       [&]<class Exec>(const Exec& exec) {
         if constexpr (runs_on_host<Exec>) {

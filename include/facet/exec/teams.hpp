@@ -2,6 +2,7 @@
 
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
+#include <facet/exec/dispatch.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -20,21 +21,6 @@ struct TeamShape {
   std::size_t scratch_bytes;
 };
 
-/// Shows work to Kokkos Tools as a kernel on an instance, where Kokkos does not launch it.
-class KernelReport {
- public:
-  template <class Exec>
-  KernelReport(const Exec& exec, const std::string& label) {
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel_);
-  }
-  KernelReport(const KernelReport&) = delete;
-  KernelReport& operator=(const KernelReport&) = delete;
-  ~KernelReport() { Kokkos::Tools::endParallelFor(kernel_); }
-
- private:
-  std::uint64_t kernel_ = 0;
-};
-
 template <class Kernel>
 struct WithScratch {
   Kernel kernel;
@@ -47,22 +33,9 @@ struct WithScratch {
   }
 };
 
-struct TeamMemory {
-  std::size_t scratch_bytes = 0;       ///< of a team that shares its multiprocessor with another
-  std::size_t lone_scratch_bytes = 0;  ///< of one that does not
-  std::size_t cache_bytes = 0;         ///< of the last cache before the device's memory
-};
-
-/// Kokkos does not tell the size of the cache, so this takes a small one.
-template <class Exec>
-TeamMemory team_memory(const Exec& /*exec*/) {
-  const auto scratch = static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
-  return {scratch, scratch, std::size_t{2} << 20U};
-}
-
 /// `MostThreads`, in one team or several, must fit in the registers of a multiprocessor.
 template <int MostThreads, class Exec, class Kernel>
-void launch_teams(const Exec& exec, const std::string& label, const TeamShape& shape,
+void launch_teams(const Exec& exec, const char* label, const TeamShape& shape,
                   const Kernel& kernel) {
   // Without the hint, Kokkos may pass a large functor through constant memory, and wait for it.
   const auto teams =
@@ -70,7 +43,8 @@ void launch_teams(const Exec& exec, const std::string& label, const TeamShape& s
                                         exec, shape.teams, shape.team_size)
                                         .set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes)),
                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-  Kokkos::parallel_for(label, teams, WithScratch<Kernel>{kernel, shape.scratch_bytes});
+  Kokkos::parallel_for(kernel_label(label), teams,
+                       WithScratch<Kernel>{kernel, shape.scratch_bytes});
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -93,15 +67,8 @@ __global__ __launch_bounds__(MostThreads,
   kernel(CudaTeam{}, reinterpret_cast<char*>(team_scratch));
 }
 
-inline TeamMemory team_memory(const Kokkos::Cuda& exec) {
-  const cudaDeviceProp& gpu = exec.cuda_device_prop();
-  return {std::clamp(gpu.sharedMemPerMultiprocessor / 2 - gpu.reservedSharedMemPerBlock,
-                     gpu.sharedMemPerBlock, gpu.sharedMemPerBlockOptin),
-          gpu.sharedMemPerBlockOptin, static_cast<std::size_t>(gpu.l2CacheSize)};
-}
-
 template <int MostThreads, class Kernel>
-void launch_teams(const Kokkos::Cuda& exec, const std::string& label, const TeamShape& shape,
+void launch_teams(const Kokkos::Cuda& exec, const char* label, const TeamShape& shape,
                   const Kernel& kernel) {
   const auto check = [&](cudaError_t status) {
     if (status == cudaSuccess) return;
@@ -114,7 +81,7 @@ void launch_teams(const Kokkos::Cuda& exec, const std::string& label, const Team
   const auto* function = reinterpret_cast<const void*>(run_cuda_team<MostThreads, Kernel>);
   if (shape.scratch_bytes > exec.cuda_device_prop().sharedMemPerBlock) {
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(team_memory(exec).lone_scratch_bytes)));
+                               static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin)));
   }
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   check(cudaLaunchKernel(function, shape.teams, shape.team_size, arguments, shape.scratch_bytes,

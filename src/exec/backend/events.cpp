@@ -1,4 +1,4 @@
-#include "events.hpp"
+#include "../events.hpp"
 
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
