@@ -17,14 +17,14 @@ format_cpp() {
 check_shell() {
   need_program shellcheck
   # The parts of dev share its variables, so they are checked through it.
-  printf '%s\n' "${@/#.dev\/*/dev}" | sort -u |
+  printf '%s\n' "${@/#.dev\/*.sh/dev}" | sort -u |
     xargs -d '\n' shellcheck --external-sources --check-sourced
 }
 
 # A folder includes only from those before it here, and only the program from io and mpi.
 check_layers() {
   { grep -HE '^#include (<facet/|"\.\./)' "$@" || true; } | awk -F'[/:<".>]+' '
-    BEGIN { for (i = split("core device histogram array sparse ops graph io mpi cli", all, " "); i; --i) layer[all[i]] = i }
+    BEGIN { for (i = split("core device exec histogram array sparse ops graph io mpi cli", all, " "); i; --i) layer[all[i]] = i }
     { from = $1 == "src" ? $2 : $3; for (i = 1; $i != "#include "; ++i); to = $(i + 1) == "facet" ? $(i + 2) : $(i + 1) }
     layer[to] > layer[from] || (from == "mpi" && to == "io") { print $0 ": " from " may not use " to; bad = 1 }
     END { exit bad }'
@@ -63,7 +63,7 @@ lint() {
   need_python
   check '\.([ch]pp|cu)$' format_cpp
   check '^(include|src)/.*\.[ch]pp$' check_layers
-  check '^(dev|\.ci/run|.*\.sh)$' check_shell
+  check '^(dev|\.ci/run|\.dev/(qemu|gpu/nvcc)|.*\.sh)$' check_shell
   check '\.py$' python_module ruff format --quiet --diff
   check '\.py$' python_module ruff check --quiet
   check '^(bench|examples|src|\.dev)/.*\.py$' python_module mypy --strict --explicit-package-bases \

@@ -20,9 +20,21 @@ endfunction()
 # facet_add_python_test(NAME FILE [VARIABLE=VALUE...]): the CTest test NAME, which runs pytest on
 # FILE with those environment variables, such as FACET=$<TARGET_FILE:facet_cli>.
 function(facet_add_python_test name file)
+  set(environment ${facet_test_environment})
+  foreach(setting IN LISTS ARGN)
+    # CTest starts a cross-built program through the emulator, but Python needs a script that does.
+    if(CMAKE_CROSSCOMPILING_EMULATOR AND setting MATCHES "^([A-Z_]+)=([$]<TARGET_FILE:.+)")
+      set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_${CMAKE_MATCH_1}.sh)
+      set(setting ${CMAKE_MATCH_1}=${script})
+      string(JOIN "' '" command ${CMAKE_CROSSCOMPILING_EMULATOR} ${CMAKE_MATCH_2})
+      file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec '${command}' \"$@\"\n"
+           FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    endif()
+    list(APPEND environment ${setting})
+  endforeach()
   add_test(NAME ${name} COMMAND $<IF:$<BOOL:${FACET_PYTHON}>,${FACET_PYTHON},python3>
            -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${facet_test_environment};${ARGN}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
   if(NOT FACET_PYTHON)
     set_tests_properties(${name} PROPERTIES DISABLED ON)
   endif()
@@ -30,6 +42,7 @@ endfunction()
 
 facet_add_subdirectories(${facet_subjects})
 add_subdirectory(package)
+add_subdirectory(portability)
 if(FACET_ENABLE_IO AND FACET_ENABLE_RUNTIME)
   facet_add_subdirectories(faults fuzz manual)
 endif()
