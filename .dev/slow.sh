@@ -22,6 +22,21 @@ test_consumers() {
   consume archive -DFOLDER="$(echo "$PWD"/build/consumers/facet-*)"
 }
 
+# What the manual and the examples of release 0.1 show must work with today's package. The test
+# manual_text is left out, since it compares that manual with the headers of its own time.
+test_released() {
+  local release=cb09ae76ab5d5127946f9d666ed9a16347f18934 folder=$PWD/build/released
+  need_program git
+  rm -rf "$folder"
+  mkdir -p "$folder/source"
+  git archive "$release" | tar -x -C "$folder/source"
+  cp tests/released/CMakeLists.txt "$folder/source"
+  install_facet "$folder/prefix"
+  cmake -S "$folder/source" -B "$folder" -G Ninja -DFacet_ROOT="$folder/prefix" >"$folder.log"
+  build released
+  run_tests released --exclude-regex manual_text
+}
+
 # fuzz SECONDS. What it learns stays in the build folder, as does any input that fails.
 fuzz() {
   [[ $(clang++-19 -print-file-name="libclang_rt.fuzzer-$(uname -m).a") == /* ]] ||

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # The variants of ./dev test. Most have a preset of the same name.
 
-variants=(test headers sanitize threads old-kokkos clang new-gcc no-unity no-march consumers
+variants=(test headers sanitize threads old-kokkos clang new-gcc no-unity no-march consumers released
   cuda cuda-generic cuda-old-gcc cuda-new-gcc cuda-clang hip sycl arm)
 
 # need_variant VARIANT: provides its compiler and its Kokkos. nvcc 13.0 takes GCC up to 15.
 need_variant() {
   case $1 in
-    test | headers | sanitize | no-unity | no-march | consumers) need_kokkos ;;
+    test | headers | sanitize | no-unity | no-march | consumers | released) need_kokkos ;;
     threads | old-kokkos) need_old_kokkos ;;
     clang) need_clang; need_kokkos ;;
     new-gcc) use_gcc 16; use_debian_kokkos kokkos ;;
@@ -22,17 +22,12 @@ need_variant() {
   esac
 }
 
-# run_tests PRESET [OPTION...]
-run_tests() {
-  ctest --test-dir "build/$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
-}
-
 # test_variant VARIANT [TARGET...]: with targets, it builds only those, and runs nothing.
 test_variant() (
   local variant=$1 preset=${1/headers/test}
   shift
   need_variant "$variant"
-  if [[ $variant == consumers ]]; then
+  if [[ $variant == consumers || $variant == released ]]; then
     (($# == 0)) || fail "the variant $variant takes no targets"
     "test_$variant"
     return
@@ -44,7 +39,7 @@ test_variant() (
   fi
   case $variant in
     headers) build test --target facet_headers ;;
-    cuda* | hip | sycl) build "$preset" --target facet_portability ;;
+    cuda* | hip | sycl) build "$preset" --target facet_portability -- -k 0 ;;
     threads)
       build threads --target facet_test_graph facet_test_ops
       TSAN_OPTIONS="suppressions='$PWD/.dev/threads.supp'" run_tests threads -R '^(graph|ops)$'
