@@ -152,9 +152,11 @@ class Suite {
     }
   }
 
-  /// Facet's own kernels, on the matrix as it is given.
+  /// Products on the matrix as it is given.
   void add_unplanned() {
-    for (const Recipe& recipe : {cube(f32, 27), graph(f32), layer(f32, 0.3)}) {
+    for (const Recipe& recipe :
+         {cube(f32, 27), cube(f64, 7), graph(f32), layer(f32, 0.3), times(8, cube(f64, 27)),
+          times(3, layer(f32, 0.07)), times(16, layer(f32, 0.07))}) {
       const auto as = [&](const char* name, Role role, sparse::Format format) {
         return Contender{name, role, [=, products = products_] {
                            const SparseProblem& given = products->problem(recipe);
@@ -165,10 +167,11 @@ class Suite {
       cases_.push_back({"as given",
                         recipe.title(),
                         {},
-                        {as("i64 pointers", Role::facet, {.pointers = i64}),
+                        {as("CSR", Role::facet, {}),
+                         as("i64 indices", Role::shown, {.indices = i64, .pointers = i64}),
                          as("f16 values", Role::shown, {.values = f16}),
                          as("COO", Role::shown, {.encoding = Encoding::coo}),
-                         as("Kokkos Kernels", Role::peer, {})},
+                         peer("Kokkos Kernels", Role::peer, recipe, kokkos_kernels)},
                         products_->calls()});
     }
   }
@@ -225,6 +228,13 @@ class Suite {
     return recipe;
   }
 
+  [[nodiscard]] Contender peer(const char* name, Role role, const Recipe& recipe,
+                               Settings (*settings)(const SparseProblem&)) const {
+    return {name, role, [=, products = products_] {
+              return products->fastest(settings(products->problem(recipe)));
+            }};
+  }
+
   void add(const std::string& table, const Recipe& recipe, double speedup) {
     const auto planned = [&](std::optional<Form> form) {
       return [=, products = products_] {
@@ -234,23 +244,16 @@ class Suite {
     std::vector<Contender> contenders{
         {"Facet", Role::facet, planned(std::nullopt)},
         {"move", Role::floor, [=, products = products_] { return products->move(recipe); }}};
-    const auto add_peer = [&](const char* name, Role role, Settings (*peer)(const SparseProblem&)) {
-      contenders.push_back({name, role, [=, products = products_] {
-                              return products->fastest(peer(products->problem(recipe)));
-                            }});
-    };
-    if (recipe.vectors > 1) {  // It has no settings for these.
-      contenders.push_back({"Kokkos Kernels", Role::peer, planned(Form::as_given)});
-    } else {
-      add_peer("Kokkos Kernels", Role::peer, kokkos_kernels);
+    contenders.push_back(peer("Kokkos Kernels", Role::peer, recipe, kokkos_kernels));
+    if (recipe.vectors == 1) {
       // Where the target speaks of Kokkos Kernels alone, the vendor's library is only shown.
       [[maybe_unused]] const Role vendor =
           table == "others" || (host_ && table == "pruned") ? Role::shown : Role::peer;
 #ifdef FACET_BENCH_MKL
-      if (host_) add_peer("MKL", vendor, mkl);
+      if (host_) contenders.push_back(peer("MKL", vendor, recipe, mkl));
 #endif
 #ifdef FACET_BENCH_CUSPARSE
-      if (!host_) add_peer("cuSPARSE", vendor, cusparse);
+      if (!host_) contenders.push_back(peer("cuSPARSE", vendor, recipe, cusparse));
 #endif
     }
     cases_.push_back({table, recipe.title(), {speedup}, contenders, products_->calls()});

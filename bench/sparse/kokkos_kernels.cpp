@@ -10,9 +10,24 @@ namespace facet::bench {
 namespace {
 
 template <class T, class Exec>
+using CrsOn = KokkosSparse::CrsMatrix<T, int, typename Exec::device_type, void, int>;
+
+/// Kokkos Kernels has no settings for several vectors, which lie in the space's default layout.
+template <class T, class Exec>
+Job product_of_several(const Exec& exec, const SparseProblem& problem) {
+  using Vectors = Kokkos::View<T**, typename Exec::device_type>;
+  const auto view = [](const sparse::Matrix& dense) {
+    return Vectors(static_cast<T*>(dense.handle()), dense.rows(), dense.columns());
+  };
+  return [exec, crs = sparse::to_crs_matrix<CrsOn<T, Exec>>(problem.matrix), x = view(problem.x),
+          y = view(problem.y)] { KokkosSparse::spmv(exec, "N", T{1}, crs, x, T{0}, y); };
+}
+
+template <class T, class Exec>
 Settings settings_on(const Exec& exec, const SparseProblem& problem) {
+  if (problem.x.columns() > 1) return {product_of_several<T>(exec, problem)};
   using Memory = typename Exec::memory_space;
-  using Crs = KokkosSparse::CrsMatrix<T, int, typename Exec::device_type, void, int>;
+  using Crs = CrsOn<T, Exec>;
   using Vector = Kokkos::View<T*, Kokkos::LayoutLeft, typename Exec::device_type>;
   using Handle = KokkosSparse::SPMVHandle<Exec, Crs, Vector, Vector>;
   const Vector x = problem.x.view<T, Memory>();

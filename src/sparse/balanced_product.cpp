@@ -46,7 +46,8 @@ struct MultiplyPanel {
   }
 
   /// On a GPU, a team's thread per slice, with a sum for each lane in its scratch.
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team, int64_t slice) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, int64_t slice) const {
     auto* const sums = static_cast<Scalar*>(
         team.thread_scratch(0).get_shmem_aligned(gpu_lanes * sizeof(Scalar), sizeof(Scalar)));
     const auto lanes = Kokkos::ThreadVectorRange(team, int{gpu_lanes});
@@ -97,9 +98,12 @@ struct MultiplyPanel {
 /// Without bounds, the compiler saves registers by waiting for each load in turn.
 template <class Value, int Ahead, class Bounds>
 void launch(const Instance& gpu, const Panel& panel, const Operands<ScalarOf<Value>>& operands) {
-  constexpr std::size_t scratch = (gpu_lanes + 1) * sizeof(ScalarOf<Value>);  // With room to align.
-  for_each_in_lanes<Bounds>(gpu, balanced_product_label, panel.slices.count, gpu_lanes,
-                            MultiplyPanel<Value, Ahead>(panel, operands), scratch);
+  [[maybe_unused]] constexpr std::size_t scratch =
+      (gpu_lanes + 1) * sizeof(ScalarOf<Value>);  // With room to align.
+  if constexpr (has_gpu) {
+    for_each_in_lanes<Bounds>(std::get<Gpu>(gpu), balanced_product_label, panel.slices.count,
+                              gpu_lanes, MultiplyPanel<Value, Ahead>(panel, operands), scratch);
+  }
 }
 
 template <class Scalar>

@@ -17,6 +17,7 @@
 /// Parallel loops on an instance whose space is known at run time.
 namespace facet::sparse::detail {
 
+using facet::detail::by_kind;
 using facet::detail::concurrency;
 using facet::detail::fence;
 using facet::detail::for_each_part;

@@ -58,26 +58,42 @@ bool overlaps_itself(const Descriptor& dense) {
 }
 
 template <class Scalar>
-struct Scaling {
-  Operands<Scalar> operands;
+struct ScaleElement {
+  Scalar* y;
+  Scalar beta;
 
   KOKKOS_FUNCTION void operator()(int64_t i) const {
-    for (int64_t vector = 0; vector < operands.vectors; ++vector) {
-      Scalar& element = operands.y(i, vector);
-      element = operands.beta == Scalar() ? Scalar() : operands.beta * element;
-    }
+    y[i] = beta == Scalar() ? Scalar() : beta * y[i];
+  }
+};
+
+template <class Scalar>
+struct ScaleRow {
+  ScaleElement<Scalar> scale;
+  Strides strides;
+  int64_t vectors;
+
+  KOKKOS_FUNCTION void operator()(int64_t row) const {
+    for (int64_t v = 0; v < vectors; ++v) scale(row * strides.row + v * strides.column);
   }
 };
 
 }  // namespace
 
 void scale(const Instance& instance, const Product& product) {
+  constexpr const char* label = "facet::sparse::scale";
   if (product.beta == 1.0) return;
   const Descriptor& y = product.y.descriptor;
   visit_in(ValueTypes{}, y.type(), [&]<class Value>(std::type_identity<Value>) {
     using Scalar = ScalarOf<Value>;
-    for_each(instance, "facet::sparse::scale", y.rows(), Scaling<Scalar>{Operands<Scalar>(product)},
-             y.columns());
+    const Operands<Scalar> operands(product);
+    const ScaleElement<Scalar> element{operands.y.data, operands.beta};
+    if (y.size() == y.entries() * sizeof(Scalar)) {
+      facet::detail::for_each(instance, label, y.entries(), element);
+    } else {
+      for_each(instance, label, y.rows(), ScaleRow<Scalar>{element, y.strides(), y.columns()},
+               y.columns());
+    }
   });
 }
 
@@ -130,12 +146,27 @@ void check_operand(const Instance& instance, const Matrix& matrix, const Vectors
   }
 }
 
+Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix) {
+  switch (matrix.descriptor().encoding()) {
+    case Encoding::csr:
+      return csr_multiplier(matrix);
+    case Encoding::coo:
+      return coo_multiplier(matrix);
+    case Encoding::packed:
+      return packed_multiplier(instance, matrix);
+    case Encoding::dense:
+      break;
+  }
+  throw TypeError(
+      message("products need a sparse matrix; convert the ", to_string(matrix.descriptor())));
+}
+
 void multiply(const Instance& instance, const Matrix& matrix, const Vectors& x, const Vectors& y,
               const ProductOptions& options) {
   const Product product{x, y, options.alpha, options.beta,
                         options.operation == Operation::transposed};
   check_operand(instance, matrix, y);
-  const Multiplier multiplier = direct_multiplier(instance, matrix, false);
+  const Multiplier multiplier = direct_multiplier(instance, matrix);
   if (start_product(instance, matrix.descriptor(), product)) multiplier(instance, product);
 }
 

@@ -3,7 +3,7 @@
 #include "../exec/backend/simd.hpp"
 #include "packed.hpp"
 #include "packed_warps.hpp"
-#include "sums.hpp"
+#include "product.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
+#include "loop.hpp"
 #include "packed.hpp"
-#include "sums.hpp"
+#include "product.hpp"
 
 /// The plain packed product on a GPU. A warp takes a run of neighbouring blocks, with a lane for
 /// each row, and a second kernel adds up the runs of each row.
@@ -38,13 +39,12 @@ struct MultiplyRun {
   int64_t vector;
   Scalar* sums;  ///< For each row of blocks, each run and each lane.
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    KOKKOS_IF_ON_DEVICE((run(int64_t{team.league_rank()} * warps + team.team_rank());))
-    KOKKOS_IF_ON_HOST(((void)team;))
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] int64_t number) const {
+    KOKKOS_IF_ON_DEVICE((run(number);))
   }
 
   KOKKOS_FUNCTION void run(int64_t number) const {
-    if (number >= blocks.down * runs.per_row) return;
     const int lane = Warp::lane();
     const int64_t strip = number % runs.per_row * runs.length;
     const int64_t first_block = number / runs.per_row * blocks.across + strip;
@@ -106,23 +106,21 @@ struct MultiplyRun {
   }
 };
 
-template <class T>
+template <class Scalar>
 struct AddRuns {
-  using Scalar = T;
-
   const Scalar* sums;
   int64_t runs;
   Operands<Scalar> operands;
   int64_t vector;
 
-  KOKKOS_FUNCTION Sum operator()(int64_t row) const {
-    return {row, vector, row / side * runs, (row / side + 1) * runs};
-  }
-  [[nodiscard]] KOKKOS_FUNCTION Scalar term(const Sum& sum, int64_t run) const {
-    return sums[run * side + sum.row % side];
-  }
-  KOKKOS_FUNCTION void finish(const Sum& sum, Scalar total) const {
-    operands.store(sum.row, vector, total);
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, int64_t row) const {
+    const Scalar* const first = sums + row / side * runs * side + row % side;
+    Scalar total{};
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, runs),
+        [&](int64_t run, Scalar& sum) { sum += first[run * side]; }, total);
+    Kokkos::single(Kokkos::PerThread(team), [&] { operands.store(row, vector, total); });
   }
 };
 
@@ -140,10 +138,8 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
   const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
                      blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
-    const Kokkos::TeamPolicy<Gpu> policy(std::get<Gpu>(gpu),
-                                         divide_up(blocks.down * runs.per_row, Kernel::warps),
-                                         int{Kernel::warps}, int{side});
-    Kokkos::parallel_for(label, policy, kernel);
+    for_each_in_lanes<Kokkos::LaunchBounds<Kernel::warps * side>>(
+        std::get<Gpu>(gpu), label, blocks.down * runs.per_row, side, kernel);
   };
   for (int64_t vector = 0; vector < operands.vectors; ++vector) {
     if (stage) {
@@ -151,8 +147,8 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
     } else {
       launch(MultiplyRun<Warp, Value, false>{blocks, runs, values, operands, vector, sums});
     }
-    sum_on_gpu(gpu, label, blocks.rows, runs.per_row / 2,
-               AddRuns<Scalar>{sums, runs.per_row, operands, vector});
+    for_each_in_lanes(std::get<Gpu>(gpu), label, blocks.rows, lanes_for(runs.per_row / 2, side),
+                      AddRuns<Scalar>{sums, runs.per_row, operands, vector});
   }
 }
 

@@ -24,7 +24,7 @@ Prepared prepare_direct(const Instance& instance, const Matrix& matrix, const Ch
   std::size_t bytes =
       descriptor.encoding() == Encoding::packed ? packed_work_space(instance, matrix) : 0;
   for (int buffer = 0; buffer < descriptor.buffers(); ++buffer) bytes += descriptor.size(buffer);
-  return {{choice.form, choice.reason, bytes}, direct_multiplier(instance, matrix, true)};
+  return {{choice.form, choice.reason, bytes}, direct_multiplier(instance, matrix)};
 }
 
 int64_t longest_row(const Instance& instance, int64_t rows, const int64_t* pointers) {

@@ -5,10 +5,18 @@
 #include <Kokkos_Core.hpp>
 #include <functional>
 
+#include "../exec/backend/warp.hpp"
+#include "../exec/lanes.hpp"
 #include "types.hpp"
 
 /// What the kernels of all forms share.
 namespace facet::sparse::detail {
+
+using facet::detail::for_each_in_lanes;
+using facet::detail::lanes_for;
+using facet::detail::limits_of;
+using facet::detail::load_once;
+using facet::detail::widen;
 
 /// One call of `y = alpha op(A) x + beta y`.
 struct Product {
@@ -33,16 +41,11 @@ Vectors vectors_of(const Instance& instance, const Matrix& dense, bool written);
 /// Throws unless a product can read the matrix as it is while it writes y.
 void check_operand(const Instance& instance, const Matrix& matrix, const Vectors& y);
 
-/// On the buffers of a CSR, COO or packed matrix. Set-up that pays off later is done if `reused`.
-Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix, bool reused);
+/// On the buffers of a matrix in any sparse encoding, as one of the next three.
+Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix);
 
-/// Gives Kokkos Kernels those products with a CSR matrix of i32 indices and pointers whose vectors
-/// are contiguous Views of this rank, and the rest to `otherwise`, which keeps the matrix alive.
-/// It is slow to compile, so it exists for rank 1 and, with real values, for rank 2.
-template <class Value, int Rank>
-Multiplier through_kokkos_kernels(const Instance& instance, const Matrix& matrix, bool reused,
-                                  const Multiplier& otherwise);
-
+Multiplier csr_multiplier(const Matrix& matrix);
+Multiplier coo_multiplier(const Matrix& matrix);
 Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix);
 
 /// The work space that `packed_multiplier` allocates.
@@ -70,6 +73,17 @@ struct Strided {
   }
 };
 
+/// The parts of a complex number are added separately, which needs no lock.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void add_atomically(Scalar& sum, Scalar term) {
+  if constexpr (facet::detail::is_complex<Scalar>) {
+    Kokkos::atomic_add(&sum.real(), term.real());
+    Kokkos::atomic_add(&sum.imag(), term.imag());
+  } else {
+    Kokkos::atomic_add(&sum, term);
+  }
+}
+
 /// A kernel's view of a product.
 template <class Scalar>
 struct Operands {
@@ -94,13 +108,7 @@ struct Operands {
 
   /// Adds some of its terms to an element of y, after `scale`.
   KOKKOS_FORCEINLINE_FUNCTION void add(int64_t i, int64_t vector, Scalar sum) const {
-    const Scalar term = alpha * sum;
-    if constexpr (facet::detail::is_complex<Scalar>) {
-      Kokkos::atomic_add(&y(i, vector).real(), term.real());
-      Kokkos::atomic_add(&y(i, vector).imag(), term.imag());
-    } else {
-      Kokkos::atomic_add(&y(i, vector), term);
-    }
+    add_atomically(y(i, vector), alpha * sum);
   }
 
  private:

@@ -4,7 +4,8 @@
 #include <limits>
 
 #include "entries.hpp"
-#include "sums.hpp"
+#include "loop.hpp"
+#include "product.hpp"
 
 /// The two forms that store a matrix in slices. A slice is a few lanes that go through their
 /// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a

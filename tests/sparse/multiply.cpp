@@ -65,6 +65,26 @@ TEST_P(Products, TakeEveryIndexType) {
   }
 }
 
+TEST_P(Products, TakeAnyNumberOfVectorsOnCsr) {
+  const Reference matrix = scattered(20, 30, 200, f64);
+  const Matrix csr = csr_of(instance, matrix);
+  for (int64_t vectors = 1; vectors <= 35; ++vectors) {
+    const Numbers x = random_numbers(matrix.columns * vectors, f64);
+    Numbers expected(matrix.rows * vectors);
+    for (const auto& [row, column, value] : matrix.entries) {
+      for (int64_t v = 0; v < vectors; ++v) {
+        expected[row * vectors + v] += value * x[column * vectors + v];
+      }
+    }
+    for (const Strides strides : {Strides{vectors, 1}, Strides{1, matrix.columns}}) {
+      const Descriptor dense = Descriptor::dense(matrix.columns, vectors, f64, strides);
+      const Matrix y(instance, Descriptor::dense(matrix.rows, vectors, f64));
+      multiply(instance, csr, dense_of(instance, dense, x), y);
+      ASSERT_EQ(elements_of(y), expected) << to_string(dense);
+    }
+  }
+}
+
 TEST_P(Products, TakeEveryShape) {
   for (const Reference& matrix :
        {Reference{0, 0, {}}, Reference{0, 3, {}}, Reference{3, 0, {}}, Reference{40, 40, {}},

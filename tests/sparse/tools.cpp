@@ -77,21 +77,16 @@ TEST_P(Tools, ASmallBalancedProductIsOneKernel) {
   EXPECT_THAT(trace_of([&] { plan.multiply(instance, x, y); }).kernels, testing::SizeIs(1));
 }
 
-TEST_P(Tools, ProductsOnCsrGoThroughKokkosKernels) {
-  const auto kernels = [&](ElementType type, int64_t vectors) {
-    const Matrix csr = csr_of(instance, pruned(9, 9, 0.5, type), type);
-    const bool by_row = facet::detail::is_host(instance);
-    const Matrix x(instance, Descriptor::dense(9, vectors, type,
-                                               by_row ? Strides{vectors, 1} : Strides{1, 9}));
-    const Matrix y(instance, x.descriptor());
-    return trace_of([&] { multiply(instance, csr, x, y); }).kernels;
-  };
-  // On Serial, its product with one vector is a plain loop, of which Tools see nothing.
+TEST_P(Tools, AProductOnCsrIsOneKernelOfFacet) {
   for (const ElementType type : {f32, f64, c64, c128}) {
-    EXPECT_THAT(kernels(type, 1), testing::Each(testing::StartsWith("KokkosSparse::spmv")));
-  }
-  for (const ElementType type : {f32, f64}) {
-    EXPECT_THAT(kernels(type, 3), testing::ElementsAre(testing::StartsWith("KokkosSparse::spmv")));
+    const Matrix csr = csr_of(instance, pruned(9, 9, 0.5, type), type);
+    for (const int64_t vectors : {1, 3}) {
+      const Matrix x(instance, Descriptor::dense(9, vectors, type));
+      const Matrix y(instance, x.descriptor());
+      const Trace trace = trace_of([&] { multiply(instance, csr, x, y); });
+      EXPECT_THAT(trace.kernels, testing::ElementsAre("facet::sparse::multiply_csr"));
+      EXPECT_THAT(trace.allocations, testing::IsEmpty());
+    }
   }
 }
 

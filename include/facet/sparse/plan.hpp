@@ -15,11 +15,11 @@ namespace facet::sparse {
 
 /// How a plan holds its matrix. All forms keep every value as it is.
 enum class Form : std::uint8_t {
-  csr,            ///< Sorted CSR, with a Kokkos Kernels handle.
+  csr,            ///< Sorted CSR.
   packed,         ///< A bit per element in place of indices.
   short_offsets,  ///< Slices of neighbouring rows, with 16-bit column offsets.
   balanced,       ///< Rows split into pieces and grouped by length; popular columns side by side.
-  as_given        ///< No copy: the caller's buffers, with a handle. Only on request.
+  as_given        ///< No copy: the caller's buffers. Only on request.
 };
 
 /// The enumerator's name, with a blank for the underscore.
