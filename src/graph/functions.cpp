@@ -85,7 +85,9 @@ auto at(const Origin& origin, const Body& body) {
 Node NodeMaker::node_of(const Item& item) {
   if (item.node) return *item.node;
   if (!item.is_list()) item.origin.refuse("a value is needed here");
-  return graph_.list(numbers_of(item));
+  std::vector<Scalar> numbers = numbers_of(item);
+  (void)at(item.origin, [&] { return values_of(numbers); });  // It refuses a list that would round.
+  return graph_.list(std::move(numbers));
 }
 
 std::int64_t NodeMaker::integer_of(const Item& item) const {

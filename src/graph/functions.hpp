@@ -20,6 +20,9 @@ struct Item {
   std::vector<Item> elements{};
   std::string_view keyword{};  ///< of an argument that has one
 
+  /// The place of its outermost operator, if that is `&` or `|` with no brackets around it.
+  std::optional<Origin> bare_bitwise{};
+
   [[nodiscard]] bool is_list() const { return !node && !string && !is_none; }
 };
 

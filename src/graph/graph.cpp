@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/graph/graph.hpp>
 
 #include <algorithm>
@@ -70,6 +71,7 @@ Node Graph::define(const std::string& name, const Operand& value) {
 
 Node Graph::apply(std::string_view operation, const std::vector<Operand>& operands,
                   NodeOptions options) {
+  const detail::DefaultFloatMode mode;  // Constants are folded here.
   std::vector<Node> nodes;
   nodes.reserve(operands.size());
   for (const Operand& operand : operands) nodes.push_back(node_of(*data_, operand));
@@ -77,6 +79,7 @@ Node Graph::apply(std::string_view operation, const std::vector<Operand>& operan
 }
 
 Node Graph::parse(std::string_view text, const std::string& device) {
+  const detail::DefaultFloatMode mode;
   return detail::parse_expression(*data_, text, device);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "arithmetic.hpp"
+
 namespace facet::detail {
 namespace {
 
@@ -37,6 +39,11 @@ std::string Origin::marked(std::string_view problem) const {
   return message(problem, "\n  ", line, "\n  ", std::string(column, ' '), "^");
 }
 
+Term NodeData::add_to(Program& program, std::span<const Program::Argument> arguments) const {
+  if (cast) return program.cast(std::get<Term>(arguments[0]), *cast);
+  return apply_widened(program, *opcode, arguments, ends_in_natural);
+}
+
 std::optional<Opcode> opcode_named(std::string_view operation) {
   for (int position = 0; position < opcode_count; ++position) {
     if (const auto opcode = static_cast<Opcode>(position); name(opcode) == operation) return opcode;
@@ -66,6 +73,21 @@ Node GraphData::constant(const Scalar& value) {
 
 Node GraphData::list(std::vector<Scalar> numbers) {
   return add({.kind = NodeKind::list, .list = std::move(numbers)});
+}
+
+bool GraphData::widens(Node node, const std::function<ElementType(Node)>& type_of) const {
+  const NodeData& data = (*this)[node];
+  if (!data.opcode) return false;
+  std::vector<ElementType> types;
+  try {
+    for (const Node operand : data.operands) {
+      const Scalar* constant = if_constant(operand);
+      types.push_back(constant != nullptr ? constant->own_type() : type_of(operand));
+    }
+  } catch (const TypeError&) {
+    return false;  // An operand is no array, and a user's kernel may take it.
+  }
+  return widened_type(*data.opcode, types, data.ends_in_natural).has_value();
 }
 
 std::optional<Node> GraphData::unfilter(std::vector<Node>& operands,
@@ -115,6 +137,15 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
       const Node whole = apply(operation, node.operands, node.options, origin, false);
       return apply("filter", {whole, *condition}, {node.options.device}, origin);
     }
+    const Scalar* last = if_constant(node.operands.back());
+    node.ends_in_natural = last != nullptr && last->is_natural();
+  }
+  if (node.opcode == Opcode::power && (*this)[node.operands[1]].opcode == Opcode::negative) {
+    // In 10**-k an unsigned k would wrap around, so it is made real before it is negated.
+    const NodeOptions same_device{node.options.device};
+    const Node k = (*this)[node.operands[1]].operands[0];
+    const Node real = apply("multiply", {k, constant({1.0})}, same_device, origin, false);
+    node.operands[1] = apply("negative", {real}, same_device, origin, false);
   }
   const std::string key = sharing_key(node);
   return add(std::move(node), key);

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,10 @@ struct NodeData {
   /// One is set for a call that a program can make.
   std::optional<Opcode> opcode{};
   std::optional<ElementType> cast{};
+  bool ends_in_natural = false;  ///< Its last operand is a whole constant that is not negative.
+
+  /// Adds this operation on elements to a program. Throws as `Program::apply` does.
+  Term add_to(Program& program, std::span<const Program::Argument> arguments) const;
 
   [[nodiscard]] bool is_elementwise() const { return opcode || cast; }
   [[nodiscard]] bool is_filter() const {
@@ -74,6 +79,10 @@ struct GraphData {
   [[nodiscard]] const Scalar* if_constant(Node node) const {
     return (*this)[node].kind == NodeKind::constant ? &(*this)[node].constant : nullptr;
   }
+
+  /// Whether the node converts its operands first, as arithmetic.hpp describes. The table's
+  /// operation does not, so such a node has to run as a program.
+  [[nodiscard]] bool widens(Node node, const std::function<ElementType(Node)>& type_of) const;
 
   /// If all of `operands` but the constants are filtered by one condition: replaces each by what
   /// it filters, and returns that.

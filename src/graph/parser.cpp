@@ -22,7 +22,6 @@ enum Level : std::uint8_t {
   negation,
   comparison,
   bit_or,
-  bit_xor,
   bit_and,
   shift,
   sum,
@@ -37,18 +36,26 @@ struct Operator {
   std::string_view operation;
 };
 
-constexpr auto infixes =
-    std::to_array<Operator>({{"or", either, "logical_or"},  {"and", both, "logical_and"},
-                             {"<", comparison, "less"},     {"<=", comparison, "less_equal"},
-                             {">", comparison, "greater"},  {">=", comparison, "greater_equal"},
-                             {"==", comparison, "equal"},   {"!=", comparison, "not_equal"},
-                             {"|", bit_or, "bitwise_or"},   {"^", bit_xor, "bitwise_xor"},
-                             {"&", bit_and, "bitwise_and"}, {"<<", shift, "left_shift"},
-                             {">>", shift, "right_shift"},  {"+", sum, "add"},
-                             {"-", sum, "subtract"},        {"*", product, "multiply"},
-                             {"/", product, "divide"},      {"//", product, "floor_divide"},
-                             {"%", product, "remainder"},   {"@", product, "spmv"},
-                             {"**", power, "power"}});
+constexpr auto infixes = std::to_array<Operator>({{"or", either, "logical_or"},
+                                                  {"and", both, "logical_and"},
+                                                  {"<", comparison, "less"},
+                                                  {"<=", comparison, "less_equal"},
+                                                  {">", comparison, "greater"},
+                                                  {">=", comparison, "greater_equal"},
+                                                  {"==", comparison, "equal"},
+                                                  {"!=", comparison, "not_equal"},
+                                                  {"|", bit_or, "bitwise_or"},
+                                                  {"&", bit_and, "bitwise_and"},
+                                                  {"<<", shift, "left_shift"},
+                                                  {">>", shift, "right_shift"},
+                                                  {"+", sum, "add"},
+                                                  {"-", sum, "subtract"},
+                                                  {"*", product, "multiply"},
+                                                  {"/", product, "divide"},
+                                                  {"//", product, "floor_divide"},
+                                                  {"%", product, "remainder"},
+                                                  {"@", product, "spmv"},
+                                                  {"**", power, "power"}});
 
 constexpr auto prefixes = std::to_array<Operator>({{"not", negation, "logical_not"},
                                                    {"-", sign, "negative"},
@@ -57,11 +64,18 @@ constexpr auto prefixes = std::to_array<Operator>({{"not", negation, "logical_no
 
 std::optional<Literal> builtin_constant(std::string_view name) {
   if (name == "pi") return std::numbers::pi;
-  if (name == "e") return std::numbers::e;
   if (name == "inf") return std::numeric_limits<double>::infinity();
   if (name == "nan") return std::numeric_limits<double>::quiet_NaN();
   if (name == "True" || name == "False") return name == "True";
   return std::nullopt;
+}
+
+/// In `k == 1 | k == 2`, NumPy takes `1 | k` first, whereas C and input decks take it last.
+void check_compared(const Item& operand) {
+  if (!operand.bare_bitwise) return;
+  operand.bare_bitwise->refuse(
+      "NumPy applies '&' and '|' before a comparison, and input decks after it; write 'and' or "
+      "'or', or brackets as in (x > 0) & (y > 0) and (k & 4) != 0");
 }
 
 class Parser {
@@ -115,8 +129,15 @@ class Parser {
       const Origin origin = here();
       ++position_;
       const Node first = maker_.node_of(left);
-      const Node second = maker_.node_of(
-          infix->level == power ? inner(sign) : expression(static_cast<Level>(infix->level + 1)));
+      const Item right =
+          infix->level == power ? inner(sign) : expression(static_cast<Level>(infix->level + 1));
+      if (infix->level == comparison) {
+        check_compared(left);
+        check_compared(right);
+      }
+      const bool is_bitwise = infix->level == bit_or || infix->level == bit_and;
+      left.bare_bitwise = is_bitwise ? std::optional(origin) : std::nullopt;
+      const Node second = maker_.node_of(right);
       if (infix->level == comparison && compared) {
         const Node test = maker_.apply(infix->operation, {*compared, second}, origin);
         left.node = maker_.apply("logical_and", {first, test}, origin);
@@ -178,7 +199,9 @@ class Parser {
       item.elements = sequence(token.is("(") ? ")" : "]", false);
       const bool groups =
           token.is("(") && item.elements.size() == 1 && !tokens_[position_ - 2].is(",");
-      return groups ? std::move(item.elements[0]) : std::move(item);
+      if (!groups) return item;
+      item.elements[0].bare_bitwise.reset();
+      return std::move(item.elements[0]);
     }
     if (token.kind == Token::Kind::symbol || token.kind == Token::Kind::end) {
       item.origin.refuse(token.is("&") || token.is("|") ? "write 'and' and 'or', or '&' and '|'"
@@ -220,8 +243,8 @@ class Parser {
     if (const auto constant = builtin_constant(name)) return graph_.constant({*constant});
     std::string known;
     for (const auto& entry : graph_.names) known += message(entry.first, ", ");
-    origin.refuse(
-        message("the name '", name, "' is unknown; there are ", known, "pi, e, inf and nan"));
+    origin.refuse(message("the name '", name, "' is unknown; there are ", known, "pi, inf and nan",
+                          name == "e" ? ". For Euler's number, write exp(1)" : ""));
   }
 
   GraphData& graph_;

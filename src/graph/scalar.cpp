@@ -12,6 +12,7 @@
 
 #include "../ops/machines.hpp"
 #include "../ops/routines.hpp"
+#include "arithmetic.hpp"
 
 namespace facet::detail {
 namespace {
@@ -137,6 +138,13 @@ std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<
   };
   if (all_fit(ElementType::i64)) return as(std::int64_t{});
   if (all_fit(ElementType::u64)) return as(std::uint64_t{});
+  for (const Scalar& one : numbers) {
+    const std::optional<Whole> whole = one.wide == 0 ? whole_number(one) : std::nullopt;
+    if (!whole || *whole == static_cast<Whole>(*one.real())) continue;
+    throw ValueError(message(to_string(one),
+                             " stays exact only in a list of integers that fit one ",
+                             "64-bit type; write it as a real number to have it rounded"));
+  }
   return as(0.0);
 }
 
@@ -182,7 +190,8 @@ Scalar fold(Opcode opcode, std::span<const Scalar> operands) {
     const bool counts = is_python && !keeps_bools && operand.own_type() == ElementType::boolean;
     arguments.push_back(counts ? Literal(*operand.integer()) : operand.in(program));
   }
-  const Scalar result = value_of(program, program.apply(opcode, arguments));
+  const Scalar result =
+      value_of(program, apply_widened(program, opcode, arguments, operands.back().is_natural()));
   return is_python ? Scalar{result.value} : result;
 }
 

@@ -25,19 +25,23 @@ struct Scalar {
   [[nodiscard]] ElementType own_type() const { return type.value_or(value.type()); }
   [[nodiscard]] Program::Argument in(Program& program) const;
 
+  /// Whether it is a whole number that is not negative.
+  [[nodiscard]] bool is_natural() const { return value.fits(ElementType::u64); }
+
   /// Nothing unless it is of that kind.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
   [[nodiscard]] std::optional<double> real() const;
 };
 
-/// Real numbers in the first type that holds them all exactly, or else as doubles.
+/// Real numbers in the first 64-bit integer type that holds them all, or else as doubles. Throws
+/// `ValueError` if that would round a 64-bit integer.
 std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
     std::span<const Scalar> numbers);
 
 /// Scalars with one text are equal.
 std::string to_string(const Scalar& scalar);
 
-/// Python's operators on its own numbers give such a number; all else is as in NumPy.
+/// Python's operators on its own numbers give such a number; all else is as for arrays.
 Scalar fold(Opcode opcode, std::span<const Scalar> operands);
 Scalar fold_cast(const Scalar& operand, ElementType type);
 

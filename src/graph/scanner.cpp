@@ -21,7 +21,7 @@ constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "
 /// Each comes before those that it starts with.
 constexpr auto symbols = std::to_array<std::string_view>(
     {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
-     "@",  "&",  "|",  "^",  "~",  "<",  ">",  "=",  "(", ")", "[", "]", ","});
+     "@",  "&",  "|",  "~",  "<",  ">",  "=",  "(",  ")", "[", "]", ","});
 
 /// Signs that come with a formula copied from a document, and how Python writes them.
 constexpr auto typeset_signs =
@@ -133,6 +133,11 @@ Token next_token(Origin& place) {
   }
   if (const std::string_view plain = plain_sign(rest); !plain.empty()) {
     place.refuse(message("this sign is typeset; write ", plain, " in its place"));
+  }
+  if (rest[0] == '^') {
+    place.refuse(
+        "'^' is a power in input decks, but exclusive or in NumPy; write a**b or bitwise_xor(a, "
+        "b)");
   }
   place.refuse(rest[0] == '.'   ? "a name has no parts here; write sqrt(x) and real(z)"
                : rest[0] == '!' ? "Python has no '!'; write 'not' or '~'"

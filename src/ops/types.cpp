@@ -1,5 +1,6 @@
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/ops/opcode.hpp>
 #include <facet/ops/types.hpp>
 
@@ -74,6 +75,7 @@ bool Literal::fits(ElementType type) const {
 }
 
 detail::Bits128 Literal::impl_bits(ElementType type) const {
+  const detail::DefaultFloatMode mode;  // The conversion may overflow.
   const auto as_type = [&](auto value, auto shown) {
     if (fits(type)) return detail::bits_as(type, value);
     throw ValueError(message("the literal ", shown, " does not fit ", name(type),

@@ -1,6 +1,7 @@
 #include <facet/graph.hpp>
 
 #include <string>
+#include <support/traps.hpp>
 
 #include "../ops/support.hpp"
 
@@ -47,6 +48,8 @@ TEST(Expression, EachFaultHasItsPlace) {
                                                         {"'text'", 0},
                                                         {"'text", 0},
                                                         {"[x]", 1},
+                                                        {"digitize(x, [0.5, 2**53 + 1])", 12},
+                                                        {"histogram(x, [-1, 2**63 + 1])", 13},
                                                         {"1.5 << 2", 4},
                                                         {"histogram(x, bins=2.5)", 18},
                                                         {"histogram(x, 'many')", 13},
@@ -64,6 +67,53 @@ TEST(Expression, EachFaultHasItsPlace) {
   }
 }
 
+TEST(Expression, ASpellingWithTwoReadingsSaysWhatToWrite) {
+  Graph graph = graph_of_x_and_y();
+  const auto advice = [&](const char* text) -> std::string {
+    try {
+      graph.parse(text);
+    } catch (const ExpressionError& error) {
+      return error.what();
+    }
+    return "accepted";
+  };
+  for (const char* text : {"x * (10^3)", "x^2", "(x > 0) ^ (y > 0)"}) {
+    EXPECT_THAT(advice(text), HasSubstr("write a**b or bitwise_xor(a, b)"));
+  }
+  for (const char* text : {"x == 1 | x == 2", "x > 0 & y < 1", "(x > 0) & y < 1", "x > 0 | (y < 1)",
+                           "x & 4 == 4", "0 < x < 1 & y", "sum(x[x > 0 & y])"}) {
+    EXPECT_THAT(advice(text), HasSubstr("write 'and' or 'or', or brackets")) << text;
+  }
+  for (const char* text : {"(x == 1) | (x == 2)", "(x & 4) == 4", "x & y and x > 0",
+                           "abs(x | y) > 0", "-(x & y) < 0", "x > 0 or x & y"}) {
+    EXPECT_EQ(advice(text), "accepted");
+  }
+  EXPECT_THAT(advice("x * e"), HasSubstr("write exp(1)"));
+}
+
+TEST(Expression, FoldedConditionsCountAndFoldedPowersAreReal) {
+  Graph graph;
+  EXPECT_EQ(graph.parse("isnan(nan) + isinf(inf)"), graph.parse("int64(2)"));
+  EXPECT_EQ(graph.parse("-bool(1)"), graph.parse("int64(-1)"));
+  EXPECT_EQ(graph.parse("int32(2)**-2"), graph.parse("float64(0.25)"));
+  EXPECT_EQ(graph.parse("2**int8(-1)"), graph.parse("float64(0.5)"));
+  EXPECT_EQ(graph.parse("int32(2)**int32(3)"), graph.parse("int32(8)"));
+}
+
+#ifdef __GLIBC__
+TEST(Expression, FoldingSetsOffNoTrap) {
+  Graph graph;
+  const Traps traps;
+  EXPECT_EQ(graph.parse("isnan(sqrt(-1.0)) and isinf(1 / 0) and isinf(10**400)"),
+            graph.parse("bool(1)"));
+  EXPECT_EQ(graph.parse("float32(1e300)"), graph.parse("float32(inf)"));
+  EXPECT_EQ(graph.parse("int8(nan) if nan < 1 else int8(1e9)"), graph.parse("int8(127)"));
+  EXPECT_EQ(graph.apply("divide", {1.0, 0.0}), graph.parse("inf"));
+  EXPECT_THROW(graph.parse("1e999"), ExpressionError);
+  EXPECT_NO_THROW(Program().constant(1e300, ElementType::f32));
+}
+#endif
+
 TEST(Expression, ConstantsAreFoldedAndRepeatedPartsShared) {
   Graph graph = graph_of_x_and_y();
   graph.define("c", 3);
@@ -74,7 +124,7 @@ TEST(Expression, ConstantsAreFoldedAndRepeatedPartsShared) {
   EXPECT_EQ(graph.parse("sum(x, where=y > 0)"), graph.parse("sum(x[y > 0])"));
   EXPECT_EQ(graph.parse("\ufeffx +  # a comment\r\n y\n"), graph.parse("x + y"));
   EXPECT_EQ(graph.parse("(2**64 - 1) % 10 + (2**63 + 1) % 2 - -7 // 2"), graph.parse("10"));
-  EXPECT_EQ(graph.parse("(2**70 + 5 >> 69 | 0xffffffffffffffff >> 61) ^ ~0"), graph.parse("-8"));
+  EXPECT_EQ(graph.parse("~(2**70 + 5 >> 69 | 0xffffffffffffffff >> 61)"), graph.parse("-8"));
   EXPECT_EQ(graph.parse("2**70 + 1 > 2**70"), graph.parse("True"));
   EXPECT_NE(graph.parse("x * 7"), graph.parse("x * 7.0"));
   EXPECT_NE(graph.parse("x * 0.0"), graph.parse("x * -0.0"));
@@ -144,10 +194,10 @@ TEST(Expression, LaterErrorsHaveAMarkToo) {
   unknown.output("out", unknown.parse("1 + sqr(x)"));
   EXPECT_THAT([&] { Executor(context, unknown); },
               ThrowsMessage<UnknownOperationError>(EndsWith("1 + sqr(x)\n      ^")));
-  graph.output("out", graph.parse("x > 0 & y < 1"));
+  graph.output("out", graph.parse("x > (0 & y)"));
   const Array x = Array::from_values(Host(), std::vector{1.0});
   const auto run = [&] { Executor(context, graph).run({x, x}); };
-  EXPECT_THAT(run, ThrowsMessage<TypeError>(HasSubstr("x > 0 & y < 1\n        ^")));
+  EXPECT_THAT(run, ThrowsMessage<TypeError>(HasSubstr("x > (0 & y)\n         ^")));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ import pytest
 TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]
 REAL = TYPES[:12]
 FLOATS = TYPES[10:12]
-OPERATORS = "+ + - - * * / // % < >= == & | ^".split()
+OPERATORS = "+ + - - * * / // % < >= == & |".split()
 FUNCTIONS = {"sqrt": 1, "abs": 1, "floor": 1, "float32": 1, "minimum": 2, "where": 3}
 SIZE = 3001
 
@@ -121,8 +121,8 @@ def test_long_expressions_are_split_into_programs():
         "x * (10 ** 20 // 10 ** 10) + 7 // 2 + -7 % 3",
         "x * sqrt(2)",
         "x + (True + True) - 1_000 + 0x1F + 0b11 + .5e1 + 5.",
-        "int32(x) << 2 | int32(y) & 3 ^ ~int32(z) >> 1",
-        "x * pi + e",
+        "int32(x) << 2 | bitwise_xor(int32(y) & 3, ~int32(z) >> 1)",
+        "x * pi + 1",
         "x * (2.0 if 1 > 0 else 3)",
         "x + 2j",
         "clip(x, -1, y)",
