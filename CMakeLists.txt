@@ -29,6 +29,7 @@ option(FACET_ENABLE_TESTS "Build the tests, which need GoogleTest" OFF)
 option(FACET_ENABLE_EXAMPLES "Build the examples" OFF)
 option(FACET_ENABLE_BENCHMARKS "Build the benchmarks, which need Google Benchmark and Boost" OFF)
 option(FACET_INSTALL "Install the libraries and their CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(FACET_GENERIC_GPU "Run only the portable GPU kernels, to test them with any back end" OFF)
 option(FACET_WARNINGS_AS_ERRORS "Make the compiler's warnings errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CACHE{CMAKE_CONFIGURATION_TYPES} AND NOT CMAKE_BUILD_TYPE)
@@ -52,6 +53,7 @@ endif()
 
 facet_add_component(core)
 target_link_libraries(facet_core PUBLIC Kokkos::kokkos)
+target_compile_definitions(facet_core PUBLIC $<$<BOOL:${FACET_GENERIC_GPU}>:FACET_GENERIC_GPU>)
 
 set(facet_subjects core device exec histogram array)
 foreach(subject IN ITEMS sparse runtime io mpi cli)

@@ -14,9 +14,19 @@ function(facet_set_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra
                                            $<$<BOOL:${FACET_WARNINGS_AS_ERRORS}>:-Werror>)
   # Clang 19 reports what libstdc++ 12 itself uses, as in std::stable_sort.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-deprecated-declarations>)
   # `omp simd` is a hint, and some instantiations of a loop cannot follow it.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-pass-failed>)
+endfunction()
+
+# Lets the compiler follow `omp simd`, and assume that a comparison does not trap. No result changes.
+function(facet_vectorise_host_loops target)
+  set(simd -fopenmp-simd)
+  if(Kokkos_ENABLE_HIP)
+    # In device code, that option makes Clang call OpenMP's run-time library, which HIP lacks.
+    set(simd "SHELL:-Xarch_host -fopenmp-simd")
+  endif()
+  target_compile_options(${target} PRIVATE ${simd} -fno-trapping-math)
 endfunction()
 
 # facet_add_unit(TARGET NAME SOURCE...): sources that are compiled as one. Kokkos's headers take
@@ -48,7 +58,9 @@ function(facet_add_component name)
     target_link_libraries(${target} PUBLIC Facet::core)
   endif()
   # Exact results need IEEE arithmetic, whatever a parent project's flags or the compiler's default.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,IntelLLVM>:-fno-fast-math>)
+  target_compile_options(
+    ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
+                      $<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise -Wno-overriding-option>)
   facet_set_warnings(${target})
   set_property(GLOBAL APPEND PROPERTY FACET_COMPONENTS ${name})
 endfunction()

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "../core/parse_number.hpp"
 #include "backend/probe.hpp"
 #include "host.hpp"
 #include "text.hpp"
@@ -42,20 +43,29 @@ Device host_device() {
 template <class Exec>
 std::vector<Device> gpu_devices() {
   const std::optional<int> own =
-      Kokkos::is_initialized() ? std::optional(Kokkos::device_id()) : std::nullopt;
-  std::vector<Device> gpus;
-  if (const auto& probe = detail::gpu_probe()) {
-    const char* list = std::getenv("KOKKOS_VISIBLE_DEVICES");
-    gpus = detail::visible_gpus(probe->gpus,
-                                list != nullptr ? std::optional<std::string>(list) : std::nullopt);
-  } else {  // With no probe, the one GPU in sight is the one that Kokkos starts on.
+      Kokkos::is_initialized() ? std::optional(detail::kokkos_device_id()) : std::nullopt;
+  std::vector<Device> gpus = detail::visible_gpus();
+  if (!detail::gpu_probe()) {  // The one GPU in sight is then the one that Kokkos starts on.
     Device& gpu = gpus.emplace_back(from_traits<Exec>());
     gpu.kind = DeviceKind::gpu;
     gpu.index = own.value_or(0);
     gpu.model = "GPU";
   }
-  for (Device& gpu : gpus) gpu.started_on = gpu.index == own;
+  for (Device& gpu : gpus) {
+    gpu.started_on = gpu.index == own;
+    if (!gpu.started_on) continue;
+    const Device by_kokkos = from_traits<Exec>();
+    gpu.scratch = by_kokkos.scratch;
+    gpu.concurrency = by_kokkos.concurrency;
+  }
   return gpus;
+}
+
+/// Whether the environment tells Kokkos to start on this GPU, as a job's script may for each rank.
+bool is_assigned(const Device& device) {
+  const char* id = std::getenv("KOKKOS_DEVICE_ID");
+  return id != nullptr && device.kind == DeviceKind::gpu && !Kokkos::is_initialized() &&
+         detail::parse_number<int>(detail::trimmed(id)) == device.index;
 }
 
 template <class Exec>
@@ -81,6 +91,7 @@ std::vector<Device> devices(const Process& process) {
   for (Device& device : found) {
     device.process = process;
     device = described(std::move(device));
+    if (is_assigned(device)) device.score *= 2;  // This puts it before any other GPU.
   }
   std::ranges::stable_sort(found, is_better);
   return found;

@@ -1,2 +1,3 @@
-facet_add_unit(facet_core exec backend/events.cpp backend/limits.cpp dispatch.cpp float_mode.cpp
-               memory.cpp)
+facet_add_unit(facet_core exec backend/events_cuda_hip.cpp
+               backend/events_generic.cpp backend/events_sycl.cpp backend/limits.cpp dispatch.cpp
+               float_mode.cpp memory.cpp)

@@ -35,6 +35,7 @@ void upload(const Instance& exec, void* to, std::span<const std::byte> from) {
       [&]<class Exec>(const Exec& space) {
         copy_memory<typename Exec::memory_space, Kokkos::HostSpace>(space, to, from.data(),
                                                                     from.size());
+        if (!from.empty() && !stages_host_copies<Exec>) fence(exec);
       },
       exec);
 }
@@ -62,13 +63,13 @@ void prefer_huge_pages([[maybe_unused]] const Instance& exec, [[maybe_unused]] v
 void Workspace::grow(const Instance& exec, std::size_t least_bytes) {
   const std::optional<int> ordinal = ordinal_of(exec);
   if (least_bytes == 0 || (least_bytes <= bytes && ordinal == gpu)) return;
-  *this = {};
+  if (!ordinal) *this = {};
   std::visit(
       [&]<class Exec>(const Exec& space) {
         using Bytes = Kokkos::View<std::byte*, typename Exec::memory_space>;
         // Kokkos loses the memory if it cannot copy the label, and this one needs no allocation.
         const auto view = std::make_shared<Bytes>(allocate<Bytes>(space, "work", least_bytes));
-        *this = {{view, view->data()}, least_bytes, ordinal};
+        *this = {{view, view->data()}, least_bytes, ordinal, memory};
       },
       exec);
   prefer_huge_pages(exec, memory.get(), bytes);

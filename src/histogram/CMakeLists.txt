@@ -5,5 +5,4 @@ facet_add_unit(facet_core passes indices.cpp summary.cpp)
 facet_add_unit(facet_core host_fill host_fill.cpp host_locate.cpp host_worker.cpp)
 target_sources(facet_core PRIVATE partition_fill.cpp team_fill.cpp)
 
-# The host loops vectorise only where a comparison may be assumed not to trap. No result changes.
-target_compile_options(facet_core PRIVATE -fopenmp-simd -fno-trapping-math)
+facet_vectorise_host_loops(facet_core)

@@ -185,7 +185,8 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
     return fill_part(exec, state, columns, keep, {0, head});
   }
   if (job.policy.strategy == Strategy::partition) {
-    if (reserve_partition(exec, state, job.policy)) return fill_by_partition(exec, state, job);
+    if (reserve_partition(exec, state, job.problem, job.policy))
+      return fill_by_partition(exec, state, job);
     job.problem.strategy = Strategy::team_cache;
     job.policy = choose_policy(limits_of(exec), job.problem);
   }

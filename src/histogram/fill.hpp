@@ -29,7 +29,8 @@ void fill_on_host(const Instance& exec, State& state, const FillJob& job,
 void fill_in_teams(const Instance& exec, const State& state, const FillJob& job);
 
 /// Makes room for the strategy `partition`, if the device has it.
-[[nodiscard]] bool reserve_partition(const Instance& exec, State& state, const FillPolicy& policy);
+[[nodiscard]] bool reserve_partition(const Instance& exec, State& state, const FillProblem& problem,
+                                     const FillPolicy& policy);
 
 /// The room must be there.
 void fill_by_partition(const Instance& exec, const State& state, const FillJob& job);

@@ -178,7 +178,7 @@ void reserve(const Instance& exec, State& state, std::int64_t items) {
   if (is_host(exec)) return reserve_for(exec, state, problem);
   if (state.sums.lanes() > 1) return;
   const FillPolicy policy = choose_policy(limits_of(exec), problem);
-  if (policy.strategy == Strategy::partition) (void)reserve_partition(exec, state, policy);
+  if (policy.strategy == Strategy::partition) (void)reserve_partition(exec, state, problem, policy);
 }
 
 }  // namespace facet::detail

@@ -39,14 +39,15 @@ struct Digitize {
 
   template <class Exec>
   void launch(const Exec& exec, std::size_t bucket_bytes) {
-    const std::int64_t steps = samples.size / (gpu_team_size * tile_size) + 1;
+    const DeviceLimits device = limits_of(exec);
+    const int team_size = device.team_size();
+    const std::int64_t steps = samples.size / (std::int64_t{team_size} * tile_size) + 1;
     const auto teams = static_cast<int>(
-        std::min<std::int64_t>(steps, std::max(exec.concurrency() / gpu_team_size, 1)));
-    const bool cached = bucket_bytes <= std::min<std::size_t>(limits_of(exec).scratch_bytes,
-                                                              4 * samples.size / teams);
+        std::min<std::int64_t>(steps, std::max(device.concurrency / team_size, 1)));
+    const bool cached =
+        bucket_bytes <= std::min<std::size_t>(device.scratch_bytes, 4 * samples.size / teams);
     cached_buckets = cached ? bucket_bytes / 4 : 0;
-    launch_teams<resident_threads>(exec, "facet::digitize",
-                                   {teams, gpu_team_size, cached ? bucket_bytes : 0}, *this);
+    launch_teams(exec, "facet::digitize", {teams, team_size, cached ? bucket_bytes : 0}, *this);
   }
 
   template <class Team>
@@ -57,8 +58,8 @@ struct Digitize {
       buckets[i] = tables.buckets[i];
     team.team_barrier();
     const Tables near{cached_buckets == 0 ? tables.buckets : buckets, tables.edges};
-    const Share share =
-        share_of(samples.size, gpu_team_size * tile_size, team.league_rank(), team.league_size());
+    const Share share = share_of(samples.size, std::int64_t{team.team_size()} * tile_size,
+                                 team.league_rank(), team.league_size());
     // Runs of two make each store 16 bytes, next to the neighbouring thread's.
     using Pairs = Tile<tile_size, 2>;
     for_each_tile<Pairs>(share, thread, team.team_size(), [&](const Pairs& tile) {

@@ -194,19 +194,25 @@ void fill_parts(const Exec& exec, const State& state, const FillJob& job) {
       TeamFill<counts, Exec, Sorter<Columns>>::launch(
           exec, state, overflow, std::min(most, job.problem.items - first),
           {columns, partition, first, policy.staging_offset, policy.round_items});
-      launch_teams<resident_threads>(exec, "facet::count parts",
-                                     {static_cast<int>(policy.parts), policy.counting_team_size,
-                                      places * sizeof(std::uint32_t)},
-                                     counter);
+      launch_teams(exec, "facet::count parts",
+                   {static_cast<int>(policy.parts), policy.counting_team_size,
+                    places * sizeof(std::uint32_t)},
+                   counter);
     }
   });
 }
 
 }  // namespace
 
-bool reserve_partition(const Instance& exec, State& state, const FillPolicy& policy) {
+bool reserve_partition(const Instance& exec, State& state, const FillProblem& problem,
+                       const FillPolicy& policy) {
+  // The work space grows only once, since freeing a second one that it outgrew would fence.
+  std::size_t bytes = policy.workspace_bytes();
+  if (state.parts.bytes > 0 && state.parts.bytes < bytes) {
+    bytes = std::max(bytes, greatest_workspace(limits_of(exec), problem));
+  }
   try {
-    if (!state.parts_refused) state.parts.grow(exec, policy.workspace_bytes());
+    if (!state.parts_refused) state.parts.grow(exec, bytes);
   } catch (const OutOfMemoryError&) {
     state.parts_refused = true;
   }

@@ -102,12 +102,13 @@ int count_teams(const DeviceLimits& device, const FillProblem& problem, int team
   return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_team)));
 }
 
-/// The threads of a team that would use so much scratch memory.
+/// Whether a team that would use so much scratch memory takes a whole compute unit.
+bool takes_compute_unit(const DeviceLimits& device, std::size_t wanted_bytes) {
+  return wanted_bytes > device.scratch_bytes && device.max_scratch_bytes > device.scratch_bytes;
+}
+
 int team_size_for(const DeviceLimits& device, std::size_t wanted_bytes) {
-  if (device.host) return std::min(device.concurrency, 2);
-  const bool alone =
-      wanted_bytes > device.scratch_bytes && device.max_scratch_bytes > device.scratch_bytes;
-  return alone ? resident_threads : gpu_team_size;
+  return takes_compute_unit(device, wanted_bytes) ? device.max_team_size : device.team_size();
 }
 
 /// Atomic additions are four times as fast within the cache as beyond it. So where the sums outgrow
@@ -115,7 +116,7 @@ int team_size_for(const DeviceLimits& device, std::size_t wanted_bytes) {
 int count_passes(const DeviceLimits& device, const FillProblem& problem) {
   constexpr std::int64_t most_passes = 6;
   if (problem.from_lambda || problem.arithmetic == Arithmetic::count) return 1;
-  if (problem.items < problem.cells) return 1;
+  if (problem.items < problem.cells || device.cache_bytes == 0) return 1;
 
   const std::int64_t words =  // Exact sums mostly use two digits.
       words_of(problem) / (problem.arithmetic == Arithmetic::exact ? exact_digits / 2 : 1);
@@ -131,11 +132,12 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   const std::int64_t words = words_of(problem) + (counts ? 3 : 0);  // dropped, NaN, padding
   const std::int64_t copy_bytes = words * policy.word_bytes;
 
-  policy.team_size = team_size_for(device, tally_bytes + copy_bytes + problem.bucket_bytes);
+  const std::size_t wanted_bytes = tally_bytes + copy_bytes + problem.bucket_bytes;
+  policy.team_size = team_size_for(device, wanted_bytes);
   policy.workers = count_teams(device, problem, policy.team_size);
   const std::int64_t items_each = divide_up(problem.items, policy.workers);
   const std::size_t scratch_bytes =
-      policy.team_size == resident_threads ? device.max_scratch_bytes : device.scratch_bytes;
+      takes_compute_unit(device, wanted_bytes) ? device.max_scratch_bytes : device.scratch_bytes;
   std::int64_t room = static_cast<std::int64_t>(scratch_bytes) - tally_bytes;
   const bool copy_fits = copy_bytes <= room;
   const bool tags_fit = words < std::int64_t{0xffffffff};
@@ -220,10 +222,12 @@ std::optional<FillPolicy> partition(const DeviceLimits& device, const FillProble
   // The smaller a part's room, the more of it is kept for chance.
   policy.round_items = staged / 8 * std::min(std::countr_zero(policy.part_capacity) - 1, 6);
 
-  const int resident = device.host ? 2 : std::max(device.concurrency / resident_threads, 1);
+  const int resident = device.host ? 2 : 2 * device.compute_units;
   policy.workers = std::min(policy.workers, resident);
   policy.rounds = 1;
-  const std::size_t budget = std::min<std::size_t>(budget_of(problem), 128 * kibibyte * kibibyte);
+  // A work space that is outgrown stays allocated, so each gets half of the budget.
+  const std::size_t budget =
+      std::min<std::size_t>(budget_of(problem) / 2, 128 * kibibyte * kibibyte);
   const auto affordable = static_cast<std::int64_t>(budget / policy.workspace_bytes());
   const std::int64_t needed =
       divide_up(problem.items, std::int64_t{policy.workers} * policy.round_items);
@@ -261,8 +265,13 @@ FillPolicy choose_policy(const DeviceLimits& device, const FillProblem& problem)
 }
 
 std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& problem) {
+  if (!device.host) {
+    FillProblem longest = problem;
+    longest.items = std::int64_t{1} << 40;
+    return choose_policy(device, longest).workspace_bytes();
+  }
   const bool forced = problem.strategy == Strategy::thread_copies;
-  if (!device.host || (!forced && problem.strategy != Strategy::automatic)) return 0;
+  if (!forced && problem.strategy != Strategy::automatic) return 0;
   const std::size_t least = thread_copies(problem, 0).bytes_per_worker;
   if (!forced && least > budget_of(problem)) return 0;
   const std::size_t each = thread_copies(problem, samples_per_team).bytes_per_worker;

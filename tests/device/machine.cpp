@@ -25,7 +25,10 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 constexpr bool has_gpu = !std::same_as<Best, Host>;
 
 static_assert(std::same_as<DeviceWith<>, Best::device_type>);
-static_assert(std::same_as<DeviceWith<Aspect::fp64, Aspect::emulated>, Best::device_type>);
+// With SYCL and no GPU architecture, only the host is certain to have doubles.
+constexpr bool doubles_are_certain = !detail::probed_aspects<Best>.has(Aspect::fp64);
+static_assert(std::same_as<DeviceWith<Aspect::fp64, Aspect::emulated>,
+                           std::conditional_t<doubles_are_certain, Best, Host>::device_type>);
 static_assert(std::same_as<DeviceWith<Aspect::cpu | Aspect::fp64>, Host::device_type>);
 static_assert(std::same_as<DeviceWith<Aspects{}, Aspect::gpu>, Host::device_type>);
 static_assert(std::same_as<DeviceWith<Aspect::usm_system_allocations>, Host::device_type>);
@@ -68,6 +71,13 @@ TEST(RealMachine, VisitRunsOnEachUsableDevice) {
   }
 }
 
+TEST(RealMachine, KeepsItsOwnGpuAfterAnInstanceHasEnded) {
+  const Device own = devices().front();
+  (void)Kokkos::Experimental::partition_space(Best(), 1, 1);
+  EXPECT_EQ(devices().front(), own);
+  EXPECT_EQ(devices().front().started_on, has_gpu);
+}
+
 TEST(RealMachine, VisitRefusesADeviceThatIsNotThere) {
   EXPECT_THROW(visit(gpu(4096, 1), [](auto) { ADD_FAILURE(); }), NoDeviceError);
   EXPECT_THROW(visit(cpu(0, "abacus", 1), [](auto) { ADD_FAILURE(); }), NoDeviceError);
@@ -84,12 +94,15 @@ TYPED_TEST(OnEachSpace, FactsAgreeWithKokkos) {
   EXPECT_STRCASEEQ(device.backend.c_str(), TypeParam::name());
   EXPECT_EQ(find_device(device.backend), device);
   EXPECT_EQ(device.concurrency, exec.concurrency());
-  EXPECT_GE(device.scratch, 32768U);
-  EXPECT_LE(device.scratch,
+  EXPECT_EQ(device.scratch,
             static_cast<std::uint64_t>(Kokkos::TeamPolicy<TypeParam>::scratch_size_max(0)));
   EXPECT_NE(device.model, "");
   EXPECT_TRUE(device.aspects.has({"fp64", "atomic64", "usm_device_allocations"}));
-  EXPECT_EQ(device.aspects.has("fp16"), sizeof(Kokkos::Experimental::half_t) == 2);
+  const Aspects probed = detail::probed_aspects<TypeParam>;
+  EXPECT_EQ(device.aspects - probed, detail::static_aspects<TypeParam>());
+  if (!probed.has("fp16")) {
+    EXPECT_EQ(device.aspects.has("fp16"), sizeof(Kokkos::Experimental::half_t) == 2);
+  }
   EXPECT_EQ(device.aspects.has("gpu"), !on_host);
   EXPECT_EQ(device.aspects.has("cpu"), on_host);
   EXPECT_EQ(device.aspects.has("host_debuggable"), on_host);
@@ -105,7 +118,6 @@ TYPED_TEST(OnEachSpace, KernelsUseTheMemoryThatTheAspectsPromise) {
 
 TYPED_TEST(OnEachSpace, FreeMemoryIsPartOfTheTotal) {
   const Device device = device_of(TypeParam());
-  if (device.memory == 0) GTEST_SKIP() << "the back end has no probe";
   EXPECT_GT(free_memory(device), 0U);
   EXPECT_LT(free_memory(device), device.memory);
   EXPECT_EQ(select_device({}, {}, {.request = device.name, .min_free_memory = 1}), device);
@@ -138,7 +150,6 @@ TYPED_TEST(OnEachSpace, RefusesWhatCannotFit) {
   EXPECT_THAT(table_of(-1, 1), throws_with<OutOfMemoryError>("facet::table", "addressed"));
 
   const std::uint64_t total = device_of(exec).memory;
-  if (total == 0) GTEST_SKIP() << "the back end has no probe";
   EXPECT_THAT(table_of(total / 8 + 1, 1),
               throws_with<OutOfMemoryError>(std::to_string(total + 8), std::to_string(total)));
   if constexpr (!detail::runs_on_host<TypeParam>) {

@@ -54,6 +54,7 @@ void start_on(const char* request) {
     const Device now = find_device(chosen.name);
     EXPECT_EQ(now.started_on, chosen.kind == DeviceKind::gpu);
     EXPECT_EQ(now.aspects, chosen.aspects);
+    EXPECT_LE(chosen.scratch, now.scratch);
     EXPECT_EQ(visit(chosen, [](auto exec) { return sum_on(exec); }), expected_sum);
   }
   EXPECT_THAT(devices(), testing::UnorderedElementsAreArray(before));
@@ -93,25 +94,69 @@ TEST(Start, ThenAFailedAllocationIsATypedError) {
   in_new_process(allocate_with_no_address_space);
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 
 void expect_no_gpu() {
   EXPECT_EQ(short_name(devices().front()), "CPU:0");
   EXPECT_THROW(select_device("gpu"), NoDeviceError);
-  EXPECT_THAT([] { initialization_settings(select_device()); },
-              throws_with<InitializationError>("built for Cuda", "No GPU is usable"));
+  EXPECT_THAT(
+      [] { initialization_settings(select_device()); },
+      throws_with<InitializationError>(Kokkos::DefaultExecutionSpace::name(), "No GPU is usable"));
 }
 
-TEST(StartCuda, WithNoGpuIsAnErrorAndNoAbort) {
+TEST(StartGpu, WithNoGpuVisibleToKokkosIsAnErrorAndNoAbort) {
   in_new_process([] {
-    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    setenv("KOKKOS_VISIBLE_DEVICES", "4096", 1);
     expect_no_gpu();
   });
 }
 
-TEST(StartCuda, WithNoGpuVisibleToKokkosIsAnErrorAndNoAbort) {
+TEST(StartGpu, ForTheHostAvoidsAnEntryThatNamesNoGpu) {
+  if (!can_start()) GTEST_SKIP() << "no GPU";
   in_new_process([] {
-    setenv("KOKKOS_VISIBLE_DEVICES", "4096", 1);
+    setenv("KOKKOS_VISIBLE_DEVICES", "4096,0", 1);
+    start_on("cpu");
+  });
+}
+
+// Listing one GPU twice makes a second device on a machine with one.
+void visit_a_second_gpu() {
+  setenv("KOKKOS_VISIBLE_DEVICES", "0,0", 1);
+  const Kokkos::ScopeGuard kokkos(initialization_settings(find_device("gpu:0")));
+  const Device second = find_device("gpu:1");
+  EXPECT_FALSE(second.started_on);
+  using Gpu = Kokkos::DefaultExecutionSpace;
+  const auto kept = std::get<Gpu>(visit(second, [](auto exec) { return Instance(exec); }));
+  EXPECT_FALSE(kept == Gpu());
+  EXPECT_EQ(sum_on(kept), expected_sum);
+  for (int i = 0; i < 20; ++i) {
+    EXPECT_EQ(visit(second, [](auto exec) { return sum_on(exec); }), expected_sum);
+  }
+}
+
+TEST(StartGpu, AnotherGpusStreamOutlivesTheVisit) {
+  if (!can_start()) GTEST_SKIP() << "no GPU";
+  in_new_process(visit_a_second_gpu);
+}
+
+TEST(StartGpu, TheEnvironmentsDeviceIdWinsUnlessAnotherIsAskedFor) {
+  if (!can_start()) GTEST_SKIP() << "no GPU";
+  in_new_process([] {
+    setenv("KOKKOS_VISIBLE_DEVICES", "0,0", 1);
+    setenv("KOKKOS_DEVICE_ID", "1", 1);
+    EXPECT_EQ(initialization_settings(select_device("fp64")).get_device_id(), 1);
+    EXPECT_EQ(initialization_settings(find_device("gpu:0")).get_device_id(), 0);
+    EXPECT_FALSE(initialization_settings(find_device("cpu")).has_device_id());
+  });
+}
+
+#endif
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+TEST(StartCuda, WithNoGpuIsAnErrorAndNoAbort) {
+  in_new_process([] {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     expect_no_gpu();
   });
 }
@@ -154,33 +199,6 @@ TEST(StartCuda, DiscoveryAgreesWithTheDriverAndLeavesNoContext) {
     EXPECT_GT(free_memory(gpu), 0U);
     EXPECT_FALSE(has_context(gpu.index));
   }
-}
-
-TEST(StartCuda, ForTheHostAvoidsAnEntryThatNamesNoGpu) {
-  if (!can_start()) GTEST_SKIP() << "no GPU";
-  in_new_process([] {
-    setenv("KOKKOS_VISIBLE_DEVICES", "4096,0", 1);
-    start_on("cpu");
-  });
-}
-
-// Listing one GPU twice makes a second device on a machine with one.
-void visit_a_second_gpu() {
-  setenv("KOKKOS_VISIBLE_DEVICES", "0,0", 1);
-  const Kokkos::ScopeGuard kokkos(initialization_settings(find_device("gpu:0")));
-  const Device second = find_device("gpu:1");
-  EXPECT_FALSE(second.started_on);
-  const auto kept = std::get<Kokkos::Cuda>(visit(second, [](auto exec) { return Instance(exec); }));
-  EXPECT_NE(kept.cuda_stream(), Kokkos::Cuda().cuda_stream());
-  EXPECT_EQ(sum_on(kept), expected_sum);
-  for (int i = 0; i < 20; ++i) {
-    EXPECT_EQ(visit(second, [](auto exec) { return sum_on(exec); }), expected_sum);
-  }
-}
-
-TEST(StartCuda, AnotherGpusStreamOutlivesTheVisit) {
-  if (!can_start()) GTEST_SKIP() << "no GPU";
-  in_new_process(visit_a_second_gpu);
 }
 
 #endif

@@ -53,9 +53,11 @@ struct AddEach {
 
 struct AddWeights {
   const double* weights;
+  double sample = 0;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, Sink<Reproducible, 1>& sink) const {
-    sink.add(0, weights[i]);
+  template <class Sum>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Sink<Sum, 1>& sink) const {
+    sink.add(sample, weights[i]);
   }
 };
 
@@ -128,6 +130,25 @@ TEST(Rounding, AnotherModeMovesNoEdge) {
 #endif
 
 #ifdef __GLIBC__
+/// Sums, squares, merges and converts weights that overflow, and infinities that cancel.
+template <class Sum>
+void sum_wild_weights(const Host& host, const Axis& axis) {
+  using Limits = std::numeric_limits<double>;
+  std::vector<double> weights(40'000, Limits::max());
+  const std::vector<double> samples(weights.size(), 0.99);
+  const Histogram<Sum, 1, Kokkos::HostSpace> kept(host, "kept", {axis}, {.squares = true});
+  kept.fill(host, view_of(samples), view_of(weights));
+  EXPECT_EQ(kept.template values_as<float>(host)(9), std::numeric_limits<float>::infinity());
+  EXPECT_EQ(kept.template values_as<double>(host)(0), 0);
+  weights[1] = -Limits::infinity();
+  weights[2] = Limits::infinity();
+  const auto other = kept.empty_like(host);
+  other.fill(host, std::ssize(weights), AddWeights{weights.data(), 0.99});
+  kept.merge(host, other);
+  const double sum = kept.rebin(host, 0, 10).project(host, {0}).template values_as<double>(host)(0);
+  EXPECT_TRUE(std::isnan(sum));
+}
+
 TEST(Traps, NoSampleSetsOneOff) {
   using Limits = std::numeric_limits<float>;
   std::vector<float> samples(40'000, 0.5F);
@@ -146,6 +167,8 @@ TEST(Traps, NoSampleSetsOneOff) {
     kept.fill(host, view_of(samples));
     kept.fill(host, std::ssize(samples), AddEach<float>{samples.data()});
     EXPECT_EQ(kept.tallies(host), (Tallies{4, 2}));
+    sum_wild_weights<double>(host, axis);
+    sum_wild_weights<Reproducible>(host, axis);
   }
   set_traps(fedisableexcept);
 }

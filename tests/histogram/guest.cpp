@@ -1,4 +1,5 @@
 #include "histogram/reference.hpp"
+#include "support/openmp.hpp"
 
 #include <set>
 #include <string>
@@ -115,6 +116,47 @@ TYPED_TEST(Guest, SingleCallsUseTheirLabelsAndTheCallersInstance) {
   EXPECT_THAT(all.labels, testing::Each(testing::StartsWith("facet::")));
   EXPECT_THAT(all.instances, testing::ElementsAre(Kokkos::Tools::Experimental::device_id(exec)));
 }
+
+TEST(GuestGpu, AFillWhoseWorkSpaceGrowsFreesNothingAndDoesNotFence) {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  if (detail::runs_on_host<Exec>) GTEST_SKIP() << "a host space has finished when a fill returns";
+  const Exec exec;
+  const auto x = on<Exec>(mixed_samples(6'000'000, 1));
+  const Axis axis = Axis::uniform(100'000, 0, 1);
+  const HistogramOn<Exec, std::int64_t> kept(exec, "grows", {axis},
+                                             {.strategy = Strategy::partition});
+  const Seen fills = watch([&] {
+    for (const int items : {1000, 100'000, 1'000'000, 6'000'000}) {
+      kept.fill(exec, Kokkos::subview(x, std::pair(0, items)));
+    }
+  });
+  EXPECT_EQ(fills.allocations, 2);
+  EXPECT_EQ(fills.frees, 0);
+  EXPECT_THAT(fills.fences, testing::IsEmpty());
+}
+
+template <class Exec>
+void call_inside_a_region(const Exec& exec) {
+  const Doubles samples = mixed_samples(100'000, 2);
+  const Axis axis = Axis::uniform(300'000, 0, 1);
+  const Reference reference({axis}, {widen(samples)});
+  const auto x = on<Exec>(samples);
+  using Kept = HistogramOn<Exec, std::int64_t>;
+  const auto body = KOKKOS_LAMBDA(std::int64_t i, typename Kept::Sink& sink) { sink.add(x(i)); };
+  const Kept total(exec, "total", {axis});
+  const int calls = call_inside_openmp([&] {
+    total.merge(
+        exec,
+        histogram(exec, x, axis).to_host(exec).template copy_to<typename Exec::memory_space>(exec));
+    total.fill(exec, std::ssize(samples), body);
+    exec.fence();
+  });
+  Counts expected = reference.counts();
+  for (std::int64_t& count : expected) count *= std::int64_t{2} * calls;
+  EXPECT_TRUE(read(total.values()) == expected);
+}
+
+TYPED_TEST(Guest, CallsWorkInsideAnOpenMpRegion) { call_inside_a_region(TypeParam()); }
 
 template <class Memory>
 void fill_from_both_sides() {

@@ -6,16 +6,14 @@
 #include <algorithm>
 #include <random>
 
+#include "support/described_gpus.hpp"
+
 // The choices of a fill, on described devices.
 
 namespace facet::detail {
 namespace {
 
-constexpr DeviceLimits gpu{.host = false,
-                           .concurrency = 132 * 2048,
-                           .scratch_bytes = 115'712,
-                           .max_scratch_bytes = 232'448,
-                           .cache_bytes = 50 << 20};
+constexpr DeviceLimits gpu = test::h100;
 constexpr DeviceLimits server{.host = true,
                               .concurrency = 128,
                               .scratch_bytes = 32'768,
@@ -47,12 +45,11 @@ TEST(Policy, TheUsualCases) {
   }
 }
 
-TEST(Policy, ALoneTeamHoldsWhatTwoCannot) {
+TEST(Policy, OneTeamToAComputeUnitHoldsWhatTwoCannot) {
   const FillPolicy lone = choose_policy(gpu, problem(Arithmetic::real, 20'000, 1 << 28));
   EXPECT_EQ(lone.strategy, Strategy::team_copies);
-  EXPECT_EQ(lone.team_size, resident_threads);
-  EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::real, 10'000, 1 << 28)).team_size,
-            gpu_team_size);
+  EXPECT_EQ(lone.team_size, 1024);
+  EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::real, 10'000, 1 << 28)).team_size, 512);
 }
 
 TEST(Policy, PassesNeedColumnsAndSumsAFewTimesTheCache) {
@@ -87,6 +84,47 @@ TEST(Policy, AnImpossibleStrategyIsRefused) {
   }
 }
 
+TEST(Policy, EachGpuHoldsWhatItsScratchMemoryCan) {
+  for (const auto& [name, limits] : test::described_gpus) {
+    SCOPED_TRACE(name);
+    const auto fitting = static_cast<std::uint32_t>((limits.max_scratch_bytes - tally_bytes) / 8);
+    const auto policy_for = [&device = limits](std::uint32_t cells) {
+      return choose_policy(device, problem(Arithmetic::real, cells, 1 << 28));
+    };
+    EXPECT_EQ(policy_for(fitting).strategy, Strategy::team_copies);
+    EXPECT_EQ(policy_for(fitting).team_size, limits.max_team_size);
+    EXPECT_EQ(policy_for(fitting + 1).strategy, Strategy::team_cache);
+    EXPECT_EQ(policy_for(256).team_size * policy_for(256).workers, limits.concurrency);
+    EXPECT_EQ(policy_for(100'000).passes, 1);
+  }
+}
+
+TEST(Policy, PassesFollowTheCacheOfTheDevice) {
+  const FillProblem job = problem(Arithmetic::real, 1'000'000, 1 << 28);
+  EXPECT_EQ(choose_policy(test::a100, job).passes, 1);
+  EXPECT_EQ(choose_policy(test::pvc, job).passes, 1);
+  EXPECT_EQ(choose_policy(test::mi250x, job).passes, 3);
+  EXPECT_EQ(choose_policy(test::small_gpu, job).passes, 1);
+}
+
+void expect_within(const DeviceLimits& device, const FillProblem& job) {
+  const FillPolicy teams = choose_policy(device, job);
+  ASSERT_LE(teams.team_size, device.max_team_size);
+  ASSERT_EQ(teams.team_size % device.lanes, 0);
+  ASSERT_LE(teams.bytes_per_worker, teams.team_size == device.max_team_size
+                                        ? device.max_scratch_bytes
+                                        : device.scratch_bytes);
+  ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
+  if (teams.strategy != Strategy::partition) return;
+  ASSERT_LE(teams.counting_team_size, device.max_team_size);
+  ASSERT_LE(4 * divide_up(job.cells, teams.parts), std::int64_t(device.max_scratch_bytes));
+  ASSERT_GE(teams.round_items, std::uint32_t(tile_size * teams.team_size));
+  const std::size_t greatest = greatest_workspace(device, job);
+  ASSERT_LE(teams.workspace_bytes() + greatest,
+            std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));
+  ASSERT_LE(teams.workspace_bytes(), greatest);
+}
+
 TEST(Policy, MemoryStaysWithinItsBounds) {
   std::mt19937_64 random(1);
   const auto up_to = [&](int bits) {
@@ -99,12 +137,10 @@ TEST(Policy, MemoryStaysWithinItsBounds) {
     job.bucket_bytes = 4 * up_to(16);
     job.edge_bytes = 8 * up_to(16);
 
-    const FillPolicy teams = choose_policy(gpu, job);
-    ASSERT_LE(teams.bytes_per_worker,
-              teams.team_size == resident_threads ? gpu.max_scratch_bytes : gpu.scratch_bytes);
-    ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
-    ASSERT_LE(teams.workspace_bytes(),
-              std::max(job.workspace_limit, std::size_t{8} * job.cells * job.words_per_cell));
+    for (const auto& [name, limits] : test::described_gpus) {
+      SCOPED_TRACE(name);
+      ASSERT_NO_FATAL_FAILURE(expect_within(limits, job));
+    }
 
     const std::size_t reserved = greatest_workspace(server, job);
     ASSERT_LE(reserved,

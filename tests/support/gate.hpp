@@ -11,7 +11,7 @@ namespace facet::test {
 template <class Exec>
 class Gate {
  public:
-  static constexpr bool holds = detail::has_timed_events<Exec> && !detail::runs_on_host<Exec>;
+  static constexpr bool holds = detail::has_events<Exec> && !detail::runs_on_host<Exec>;
 
   explicit Gate(const Exec& exec) : exec_(exec) {}
   Gate(const Gate&) = delete;

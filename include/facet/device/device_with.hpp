@@ -15,7 +15,7 @@ namespace detail {
 template <class Exec>
 constexpr bool always_qualifies(Aspects required, Aspects excluded) {
   constexpr Aspects certain = static_aspects<Exec>();
-  return certain.has(required) && ((certain | hardware_aspects) & excluded).empty();
+  return certain.has(required) && ((certain | probed_aspects<Exec>)&excluded).empty();
 }
 
 /// The position of the first space that qualifies, or the list's size.

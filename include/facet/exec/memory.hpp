@@ -29,7 +29,7 @@ void copy_memory(const Exec& exec, void* to, const void* from, std::size_t bytes
 }
 
 /// Copies from the host to memory that `exec` reaches, in the order of its work. The source may be
-/// freed as soon as this returns.
+/// freed as soon as this returns, so a back end that does not stage such copies waits.
 void upload(const Instance& exec, void* to, std::span<const std::byte> from);
 
 /// Copies to the host, and waits.
@@ -41,12 +41,14 @@ void prefer_huge_pages(const Instance& exec, void* data, std::size_t bytes);
 
 /// Memory that one call keeps for the next.
 struct Workspace {
-  /// Makes it at least so large, in the memory of `exec`. What it held is lost.
+  /// Makes it at least so large, in the memory of `exec`. What it held is lost. On a GPU the
+  /// memory that it outgrew last is kept, since freeing that would wait for the whole device.
   void grow(const Instance& exec, std::size_t least_bytes);
 
   std::shared_ptr<std::byte> memory;
   std::size_t bytes = 0;
   std::optional<int> gpu;
+  std::shared_ptr<std::byte> outgrown;
 };
 
 }  // namespace facet::detail

@@ -17,8 +17,17 @@ struct GpuProbe {
   std::string failure;       ///< The runtime's reason, if it found none.
 };
 
-/// Asks the GPU runtime, once and without creating a context.
+/// Asks the GPU runtime, without creating a context.
+std::optional<GpuProbe> probe_gpus();
+
+/// What `probe_gpus` answered when it was first asked.
 const std::optional<GpuProbe>& gpu_probe();
+
+/// The probe's GPUs that `KOKKOS_VISIBLE_DEVICES` leaves, with Kokkos's device id as their index.
+std::vector<Device> visible_gpus();
+
+/// The device id of the GPU that Kokkos has started on.
+int kokkos_device_id();
 
 /// The GPU that the instance runs on, if it is one of the probe's.
 std::optional<int> ordinal_of(const Instance& instance);

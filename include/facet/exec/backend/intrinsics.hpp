@@ -1,5 +1,7 @@
 #pragma once
 
+#include <facet/exec/backend/config.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
@@ -19,6 +21,13 @@
 #define FACET_CALLS_BACK
 #endif
 
+#if defined(__clang__) && !defined(__NVCC__)
+/// Starts a block whose sums the compiler must not reorder, as Intel's does by default.
+#define FACET_KEEP_ORDER _Pragma("clang fp reassociate(off)")
+#else
+#define FACET_KEEP_ORDER
+#endif
+
 /// Marks a rare condition, where nvcc would drop `[[unlikely]]` from host code.
 #define FACET_RARELY(...) (__builtin_expect(static_cast<long>(__VA_ARGS__), 0) != 0)
 
@@ -30,10 +39,17 @@ namespace facet::detail {
 
 /// `a * b`, rounded before any later addition: the compiler cannot fuse the two.
 KOKKOS_FORCEINLINE_FUNCTION double rounded_product(double a, double b) {
-#ifdef __CUDA_ARCH__
+#ifdef FACET_CUDA_PTX
   return __dmul_rn(a, b);
-#elif defined(__FMA__) || defined(__FP_FAST_FMA)
-  return __builtin_fma(a, b, 0.0);  // Unlike the volatile below, this lets a loop vectorise.
+#elif (defined(__FMA__) || defined(__FP_FAST_FMA)) && !defined(__CUDA_ARCH__) && \
+    !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+  // Unlike the volatile below, this lets a loop vectorise. It needs a compiler that minds the sign
+  // of zero, so it serves only the host, where this code runs inside Facet's libraries.
+  return __builtin_fma(a, b, 0.0);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  double product = a * b;
+  asm("" : "+v"(product));
+  return product;
 #else
   const volatile double product = a * b;
   return product;
@@ -46,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION double rounded_product(double a, double b) {
 /// The greater of the two; NaN stays.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real at_least(Real x, Real bound) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(FACET_CUDA_PTX) && __CUDA_ARCH__ >= 800
   if constexpr (std::is_same_v<Real, float>) {
     asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(bound));
   } else
@@ -58,7 +74,7 @@ KOKKOS_FORCEINLINE_FUNCTION Real at_least(Real x, Real bound) {
 /// The lesser of `x` and `bound`; but for NaN `beyond`, which is above the bound.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real at_most(Real x, Real bound, Real beyond) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(FACET_CUDA_PTX) && __CUDA_ARCH__ >= 800
   if constexpr (std::is_same_v<Real, float>) {
     asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(bound));
     x = fminf(x, beyond);
@@ -73,7 +89,7 @@ KOKKOS_FORCEINLINE_FUNCTION Real at_most(Real x, Real bound, Real beyond) {
 
 /// Starts to bring a GPU's memory into its shared cache. The address need not be valid.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] std::uintptr_t address) {
-#ifdef __CUDA_ARCH__
+#ifdef FACET_CUDA_PTX
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
 }
@@ -81,7 +97,7 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] std::uintptr_t
 /// Reads from a device's memory what is needed once, so that the cache may keep other things.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T read_once(const T* place) {
-#ifdef __CUDA_ARCH__
+#ifdef FACET_CUDA_PTX
   if constexpr (alignof(T) == 16) {
     struct {
       uint4 each[sizeof(T) / 16];
@@ -94,72 +110,5 @@ KOKKOS_FORCEINLINE_FUNCTION T read_once(const T* place) {
 #endif
     return *place;
 }
-
-/// An array in a team's level-0 scratch memory, with relaxed atomic operations.
-///
-/// Kokkos hands out scratch as a generic pointer, so its atomics compile to CUDA's generic `ATOM`,
-/// which is three times slower on peaked data than `ATOMS`. Naming the address space in PTX makes
-/// the choice certain.
-template <class T>
-class ScratchArray {
- public:
-  ScratchArray() = default;
-
-#ifdef __CUDA_ARCH__
-  __device__ explicit ScratchArray(void* data)
-      : place_(static_cast<std::uint32_t>(__cvta_generic_to_shared(data))) {}
-
-  __device__ void increment(std::uint32_t i) const {
-    asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(address(i)));
-  }
-
-  __device__ T fetch_add(std::uint32_t i, T value) const {
-    T old;
-    if constexpr (std::is_same_v<T, double>) {
-      asm volatile("atom.shared.add.f64 %0, [%1], %2;" : "=d"(old) : "r"(address(i)), "d"(value));
-    } else {
-      asm volatile("atom.shared.add.u32 %0, [%1], %2;" : "=r"(old) : "r"(address(i)), "r"(value));
-    }
-    return old;
-  }
-
-  __device__ T load(std::uint32_t i) const {
-    T value;
-    asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(value) : "r"(address(i)));
-    return value;
-  }
-
-  __device__ T exchange_if_zero(std::uint32_t i, T value) const {
-    T old;
-    asm volatile("atom.shared.cas.b32 %0, [%1], 0, %2;" : "=r"(old) : "r"(address(i)), "r"(value));
-    return old;
-  }
-
- private:
-  __device__ std::uint32_t address(std::uint32_t i) const {
-    return static_cast<std::uint32_t>(place_) + i * static_cast<std::uint32_t>(sizeof(T));
-  }
-
-  std::uintptr_t place_ = 0;
-#else
-  KOKKOS_FUNCTION explicit ScratchArray(void* data) : place_(static_cast<T*>(data)) {}
-
-  KOKKOS_FUNCTION void increment(std::uint32_t i) const { Kokkos::atomic_add(place_ + i, T{1}); }
-
-  KOKKOS_FUNCTION T fetch_add(std::uint32_t i, T value) const {
-    return Kokkos::atomic_fetch_add(place_ + i, value);
-  }
-
-  KOKKOS_FUNCTION T load(std::uint32_t i) const { return Kokkos::atomic_load(place_ + i); }
-
-  /// Returns the old value.
-  KOKKOS_FUNCTION T exchange_if_zero(std::uint32_t i, T value) const {
-    return Kokkos::atomic_compare_exchange(place_ + i, T{0}, value);
-  }
-
- private:
-  T* place_ = nullptr;
-#endif
-};
 
 }  // namespace facet::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/exec/backend/intrinsics.hpp>
+#include <facet/exec/backend/scratch_array.hpp>
 #include <facet/histogram/detail/exact_sum.hpp>
 #include <facet/histogram/detail/policy.hpp>
 #include <facet/histogram/detail/sums.hpp>

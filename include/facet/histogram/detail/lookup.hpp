@@ -46,6 +46,7 @@ struct Line {
 
   template <bool Tabled>
   KOKKOS_FORCEINLINE_FUNCTION Real at(Real x) const {
+    FACET_KEEP_ORDER
     const Real y = (x - origin) * slope + offset;
     return at_most(Tabled ? at_least(y, least) : y < least ? below : y, most, nan);
   }
@@ -101,6 +102,7 @@ struct Lookup {
 
   /// The same for a uniform axis, with no branch.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t compare(double x) const {
+    FACET_KEEP_ORDER
     const auto last = static_cast<double>(static_cast<std::int32_t>(bins));
     const double place = at_least((x - lower) * per_step + 0.5, 0.0);
     const double nearest = Kokkos::trunc(place < last ? place : last);

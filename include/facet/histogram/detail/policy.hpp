@@ -63,10 +63,7 @@ struct FillPolicy {
   }
 };
 
-/// The threads that share a multiprocessor, which bounds their registers. They are two teams, or
-/// one that needs all the scratch memory.
-inline constexpr int resident_threads = 1024;
-inline constexpr int gpu_team_size = resident_threads / 2;
+inline constexpr int resident_threads = team_size_bound;
 
 /// The samples of a View that a thread of a team takes at once.
 inline constexpr int tile_size = 8;
@@ -84,7 +81,8 @@ inline constexpr std::uint32_t spare_cells = 2 + host_chains;
 /// A pure function. Throws `ValueError` for a strategy that is asked for and impossible.
 FillPolicy choose_policy(const DeviceLimits& device, const FillProblem& problem);
 
-/// A bound on the work space of such a fill with no more items, whatever samples they give.
+/// A bound on the work space of such a fill, whatever samples its items give. On the host it holds
+/// for fills with no more items, and on a GPU for any number.
 std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& problem);
 
 }  // namespace facet::detail

@@ -52,9 +52,8 @@ class TeamFill {
  public:
   static void launch(const Exec& exec, const State& state, const FillPolicy& policy,
                      std::int64_t items, const Source& source) {
-    launch_teams<resident_threads>(exec, "facet::fill",
-                                   {policy.workers, policy.team_size, policy.bytes_per_worker},
-                                   TeamFill(state, policy, items, source));
+    launch_teams(exec, "facet::fill", {policy.workers, policy.team_size, policy.bytes_per_worker},
+                 TeamFill(state, policy, items, source));
   }
 
   template <class Team>
