@@ -4,11 +4,11 @@ facet_add_unit(facet_runtime evaluator block_machine.cpp code.cpp elementwise.cp
 facet_add_unit(facet_runtime calls any_histogram.cpp call.cpp context.cpp histograms.cpp
                placement.cpp pool.cpp site.cpp table.cpp)
 
-# Each result is rounded as NumPy rounds it, so no multiplication is fused with an addition. The
-# other options let the loops vectorise, and change no result.
-target_compile_options(facet_runtime PRIVATE -ffp-contract=off -fopenmp-simd -fno-trapping-math
-                                             -fno-math-errno)
-if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang|NVHPC")
+# Each result is rounded as NumPy rounds it, so no multiplication is fused with an addition. With no
+# errno to set, loops over functions such as sqrt vectorise.
+target_compile_options(facet_runtime PRIVATE -ffp-contract=off -fno-math-errno)
+facet_vectorise_host_loops(facet_runtime)
+if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   target_compile_options(facet_runtime PRIVATE --fmad=false)
 endif()
 
