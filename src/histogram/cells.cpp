@@ -198,7 +198,7 @@ void check_alike(const State& into, const State& from) {
 }  // namespace
 
 void reset(const Instance& exec, State& state) {
-  state.reduced = false;
+  state.history = {};
   constexpr const char* label = "facet::reset";
   for_each(exec, label, static_cast<std::int64_t>(state.sums.size()) + tally_count,
            Clear{state.sums});
@@ -206,6 +206,7 @@ void reset(const Instance& exec, State& state) {
 
 void merge(const Instance& exec, const State& into, const State& from) {
   check_alike(into, from);
+  if (&into != &from) into.history.add(from.history);
   constexpr const char* label = "facet::merge";
   visit_arithmetic(from.sums.arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
     if constexpr (A != Arithmetic::count) {
@@ -216,6 +217,7 @@ void merge(const Instance& exec, const State& into, const State& from) {
 
 void regroup(const Instance& exec, const State& into, const State& from,
              std::span<const int> kept) {
+  into.history.add(from.history);
   CellMap map{.rank = from.locator.lookups.rank};
   for (int d = 0; d < map.rank; ++d) map.steps[d] = {from.locator.lookups.axis[d].extent, 0, 1, 0};
   std::int64_t stride = 1;

@@ -158,7 +158,9 @@ void check_ordered(const Instance& exec, const RawColumn& samples) {
 }
 
 FillJob plan_fill(const Instance& exec, const State& state, std::span<const RawColumn> columns) {
-  FillJob job{arrange(state, columns), state.problem(common_length(columns)), {}};
+  FillJob job{arrange(state, columns),
+              state.problem(common_length(columns), columns.size() > state.axes.size()),
+              {}};
   if (job.problem.arithmetic == Arithmetic::integer && state.sums.lanes() == 1 &&
       job.columns.lanes[0].data == nullptr) {
     job.problem.arithmetic = Arithmetic::count;

@@ -170,7 +170,7 @@ void fill_items_on_host(const Instance& exec, State& state, std::int64_t items,
 
 void reserve(const Instance& exec, State& state, std::int64_t items) {
   if (items <= 0) return;
-  FillProblem problem = state.problem(items);
+  FillProblem problem = state.problem(items, /*may_have_weights=*/false);
   problem.from_lambda = is_host(exec);
   if (is_host(exec)) reserve_for(exec, state, problem);
   if (problem.arithmetic != Arithmetic::integer) return;

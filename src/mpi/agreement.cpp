@@ -3,6 +3,7 @@
 #include <facet/array/location.hpp>
 #include <facet/core/message.hpp>
 #include <facet/device/error.hpp>
+#include <facet/exec/float_mode.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -99,6 +100,11 @@ Communicator::Communicator(MPI_Comm given) : handle(given) {
   check(MPI_Comm_size(given, &size));
 }
 
+std::uint64_t Communicator::union_of(std::uint64_t bits) const {
+  check(MPI_Allreduce(MPI_IN_PLACE, &bits, 1, MPI_UINT64_T, MPI_BOR, handle));
+  return bits;
+}
+
 void Fingerprint::add(std::uint64_t word) {
   value_ = (value_ ^ word) + 0x9e3779b97f4a7c15U;
   for (int round = 0; round < 2; ++round) value_ = (value_ ^ value_ >> 31U) * 0xd1342543de82ef95U;
@@ -130,16 +136,22 @@ Terms agree(const Communicator& ranks, const std::function<void(Terms&)>& prepar
   } catch (...) {
     failure = {-1, "an exception of an unknown type"};
   }
+  // Any call of MPI may add the sums of a reduction that is under way.
+  const facet::detail::DefaultFloatMode mode;
   // One sum does it all: equal fingerprints add up to a multiple of each.
   const std::uint64_t own = terms.fingerprint.value();
-  std::array<std::uint64_t, 2 + facet::detail::tally_count> words{failure ? 1U : 0U, own};
-  std::ranges::copy(terms.counts, words.begin() + 2);
+  std::array<std::uint64_t, 5 + facet::detail::tally_count> words{
+      failure ? 1U : 0U, own, terms.sharing, terms.on_host, terms.weighted};
+  std::ranges::copy(terms.tallies, words.begin() + 5);
   check(
       MPI_Allreduce(MPI_IN_PLACE, words.data(), words.size(), MPI_UINT64_T, MPI_SUM, ranks.handle));
   if (words[0] != 0) raise_lowest(ranks, failure);
   if (words[1] != own * static_cast<std::uint64_t>(ranks.size))
     raise_mismatch(ranks, own, describe());
-  std::copy(words.begin() + 2, words.end(), terms.counts.begin());
+  terms.sharing = words[2];
+  terms.on_host = words[3];
+  terms.weighted = words[4];
+  std::copy(words.begin() + 5, words.end(), terms.tallies.begin());
   return terms;
 }
 

@@ -20,6 +20,9 @@ void check(int status);
 struct Communicator {
   explicit Communicator(MPI_Comm given);
 
+  /// The bits that are set on any rank. It is collective.
+  [[nodiscard]] std::uint64_t union_of(std::uint64_t bits) const;
+
   MPI_Comm handle;
   int rank = 0;
   int size = 0;
@@ -38,10 +41,13 @@ class Fingerprint {
   std::uint64_t value_ = 0;
 };
 
-/// What a rank brings to `agree`.
+/// What a rank brings to `agree`, which sums all but the fingerprint over the ranks.
 struct Terms {
   Fingerprint fingerprint;
-  std::array<std::int64_t, facet::detail::tally_count> counts{};  ///< summed over the ranks
+  std::array<std::int64_t, facet::detail::tally_count> tallies{};
+  std::uint64_t sharing = 0;   ///< 1 if it brings a total or a file, which others may bring too
+  std::uint64_t on_host = 0;   ///< 1 if it would give MPI host memory
+  std::uint64_t weighted = 0;  ///< a fingerprint of which histograms have had weights
 };
 
 /// Calls `prepare`, and returns its terms, summed. If it throws on any rank, or the fingerprints

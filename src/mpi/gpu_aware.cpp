@@ -25,7 +25,8 @@ bool takes_memory_of(const Instance& instance, [[maybe_unused]] bool blocks) {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
   if (space == "Cuda") return blocks && MPIX_Query_cuda_support() != 0;
 #endif
-#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
+  // Open MPI 5 says yes for ROCm, whose memory it can send, but its reductions take only CUDA's.
+#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT && OMPI_MAJOR_VERSION >= 6
   if (space == "HIP") return blocks && MPIX_Query_rocm_support() != 0;
 #endif
   return false;

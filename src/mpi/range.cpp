@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/mpi/range.hpp>
 
 #include <array>
@@ -15,6 +16,7 @@ using facet::detail::message;
 
 Axis choose_axis(const Instance& exec, MPI_Comm communicator,
                  const facet::detail::RawColumn& samples, const Bins& bins) {
+  const facet::detail::DefaultFloatMode mode;
   const Communicator ranks(communicator);
   const bool looks = facet::detail::needs_only_extremes(bins);
   Extremes data;

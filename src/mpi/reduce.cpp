@@ -1,19 +1,24 @@
 #include <facet/array/buffer.hpp>
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/mpi/reduce.hpp>
 
 #include <algorithm>
 #include <exception>
 #include <span>
+#include <utility>
 
 #include "../exec/loops.hpp"
 #include "agreement.hpp"
 #include "gpu_aware.hpp"
+#include "history.hpp"
 #include "packing.hpp"
 
 namespace facet::mpi {
 namespace detail {
 
+using facet::detail::DefaultFloatMode;
+using facet::detail::History;
 using facet::detail::message;
 using facet::detail::State;
 
@@ -23,24 +28,37 @@ struct MessageSpace {
 };
 
 /// What a histogram keeps from one reduction to the next.
-struct Kept {
+struct ReductionCache {
+  static ReductionCache& of(State& state) {
+    if (!state.reduction_cache_) state.reduction_cache_ = std::make_shared<ReductionCache>(state);
+    return *state.reduction_cache_;
+  }
+
+  explicit ReductionCache(const State& state) {
+    for (const Axis& axis : state.axes) layout.add(axis);
+    layout.add(static_cast<std::uint64_t>(state.type.element));
+    layout.add(state.type.reproducible ? 1 : 0);
+    layout.add(state.sums.weights);
+    layout.add(state.sums.squares ? 1 : 0);
+  }
+
   Fingerprint layout;
+
+  /// It is kept, because to free it would fence.
   std::shared_ptr<MessageSpace> space = std::make_shared<MessageSpace>();
 };
 
 namespace {
 
-Kept& kept_by(State& state) {
-  if (!state.message_space) {
-    auto kept = std::make_shared<Kept>();
-    for (const Axis& axis : state.axes) kept->layout.add(axis);
-    kept->layout.add(static_cast<std::uint64_t>(state.type.element));
-    kept->layout.add(state.type.reproducible ? 1 : 0);
-    kept->layout.add(state.sums.weights);
-    kept->layout.add(state.sums.squares ? 1 : 0);
-    state.message_space = kept;
-  }
-  return *static_cast<Kept*>(state.message_space.get());
+std::uint64_t layout_of(State& state) { return ReductionCache::of(state).layout.value(); }
+
+/// The bit that stands for part `i` in a word of flags. Parts that share one can only gain a flag.
+std::uint64_t bit_of(std::size_t i) { return std::uint64_t{1} << i % 64; }
+
+std::uint64_t fingerprint_of(std::uint64_t word) {
+  Fingerprint fingerprint;
+  fingerprint.add(word);
+  return fingerprint.value();
 }
 
 std::string describe(const State& state) {
@@ -72,6 +90,7 @@ class Reduction {
   Reduction(const Instance& exec, MPI_Comm communicator, std::optional<int> root,
             const Parts& parts, const Options& options, bool blocks)
       : exec_(exec), ranks_(communicator), root_(root), parts_(parts.list), blocks_(blocks) {
+    const DefaultFloatMode mode;  // MPI adds on this thread, and sums may overflow.
     for (const Part& part : parts_) {
       locals_.push_back(part.local_.state);
       targets_.push_back(target_of(part).state);
@@ -85,6 +104,7 @@ class Reduction {
 
   /// Whether the message has come, with a wait for that if `waits`.
   bool has_arrived(bool waits) {
+    const DefaultFloatMode mode;
     const auto count = static_cast<int>(requests_.size());
     int done = 1;
     check(waits ? MPI_Waitall(count, requests_.data(), MPI_STATUSES_IGNORE)
@@ -94,16 +114,18 @@ class Reduction {
 
   void finish() {
     if (parts_.empty() || !receives()) return;
+    const DefaultFloatMode mode;
     for (const Part& part : parts_) target_of(part).claim(exec_);
     if (stages_) {
       facet::detail::upload(exec_, received(), staged(true));
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].total_ && packs_) facet::detail::reset(exec_, *targets_[i]);
-      targets_[i]->reduced = !parts_[i].total_;
+      if (parts_[i].total_) targets_[i]->history = {};
+      note_result(i);
     }
     if (packs_) packing_.unpack(exec_, targets_, received());
-    add_tallies(exec_, targets_[0]->sums, terms_.counts, !packs_);
+    add_tallies(exec_, targets_[0]->sums, terms_.tallies, !packs_);
     if (space_) facet::detail::fence(exec_);  // The next reduction may use that memory.
   }
 
@@ -128,6 +150,12 @@ class Reduction {
     return {is_sum && !is_in_place() ? first + bytes() : first, bytes()};
   }
 
+  void note_result(std::size_t i) const {
+    History& history = targets_[i]->history;
+    history.add(results_[i]);
+    if (!parts_[i].total_) history.reduced_in_place = members_;
+  }
+
   void check_parts(Fingerprint& fingerprint) const {
     if (root_ && (*root_ < 0 || *root_ >= ranks_.size)) {
       throw ValueError(
@@ -143,18 +171,18 @@ class Reduction {
         throw OverlapError(message("\"", target.label, "\" gets a sum, and is named again in the ",
                                    "same reduction; take a total from empty_like"));
       }
-      if (local.reduced) {
+      if (local.history.reduced_in_place == members_) {
         throw AlreadyReducedError(message("\"", local.label,
                                           "\" was reduced in place, so its samples ",
                                           "would count twice; reset it, or reduce into a total"));
       }
-      if (kept_by(local).layout.value() != kept_by(target).layout.value()) {
+      if (layout_of(local) != layout_of(target)) {
         throw AxisError(message("the total ", describe(target), " is unlike ", describe(local),
                                 "; take it from empty_like"));
       }
       parts_[i].local_.claim(exec_);
       if (!in_place) parts_[i].total_->claim(exec_);
-      fingerprint.add(kept_by(local).layout.value());
+      fingerprint.add(layout_of(local));
       fingerprint.add(in_place ? 1 : 0);
     }
   }
@@ -174,21 +202,46 @@ class Reduction {
         std::ranges::any_of(locals_, [](State* one) { return one->type.reproducible; });
     packs_ = is_exact || !blocks_ || parts_.size() > 1;
     std::uint64_t digits = 0;
+    std::uint64_t weighted = 0;
     const auto prepare = [&](Terms& terms) {
+      members_ = members_of(ranks_);
       check_parts(terms.fingerprint);
       if (parts_.empty()) return;
-      facet::detail::download(exec_, std::as_writable_bytes(std::span(terms.counts)),
+      facet::detail::download(exec_, std::as_writable_bytes(std::span(terms.tallies)),
                               locals_[0]->sums.tallies);
-      for (const State* local : locals_) {
-        if (local->type.reproducible) digits |= digits_in_use(exec_, local->sums);
+      for (std::size_t i = 0; i < locals_.size(); ++i) {
+        const State& local = *locals_[i];
+        if (local.type.reproducible) digits |= digits_in_use(exec_, local.sums);
+        if (local.history.weighted) weighted |= bit_of(i);
+        if (may_be_shared(local.history)) terms.sharing = 1;
       }
+      terms.weighted = fingerprint_of(weighted);
+      terms.on_host = stages_ || facet::detail::is_host(exec_) ? 1 : 0;
       if (!is_exact) make_message(0);
     };
     terms_ = agree(ranks_, prepare, [this] { return description(); });
-    if (!is_exact) return;
+    if (parts_.empty()) return;
+    work_out_histories(weighted);
+
+    // Libraries such as UCC can hang unless all ranks give them the same kind of memory.
+    const bool is_mixed = terms_.on_host != 0 && std::cmp_less(terms_.on_host, ranks_.size);
+    if (is_mixed) stages_ = !facet::detail::is_host(exec_);
     // Most of a reproducible sum's 36 digits are zero everywhere, and need not travel.
-    check(MPI_Allreduce(MPI_IN_PLACE, &digits, 1, MPI_UINT64_T, MPI_BOR, ranks_.handle));
-    collectively(ranks_.handle, [&] { make_message(digits); });
+    if (is_exact) digits = ranks_.union_of(digits);
+    if (is_exact || is_mixed) collectively(ranks_.handle, [&] { make_message(digits); });
+  }
+
+  /// Sets `results_`. It takes messages only if the ranks' histories differ, or may overlap.
+  void work_out_histories(std::uint64_t weighted) {
+    if (terms_.weighted != fingerprint_of(weighted) * static_cast<std::uint64_t>(ranks_.size)) {
+      weighted = ranks_.union_of(weighted);
+    }
+    if (terms_.sharing != 0) results_ = join_histories(ranks_, locals_);
+    results_.resize(parts_.size());
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      results_[i].summed.add(members_);
+      results_[i].weighted = (weighted & bit_of(i)) != 0;
+    }
   }
 
   /// Changes no histogram.
@@ -196,7 +249,8 @@ class Reduction {
     packing_ = Packing(locals_, digits);
     requests_.reserve(blocks_ ? 0 : bytes() / 8 / most_words + 1);
     if (!packs_ && !stages_) return;
-    std::shared_ptr<MessageSpace>& kept = kept_by(*locals_[0]).space;
+    space_.reset();
+    std::shared_ptr<MessageSpace>& kept = ReductionCache::of(*locals_[0]).space;
     if (kept.use_count() > 1)
       kept = std::make_shared<MessageSpace>();  // An earlier request has it.
     space_ = kept;
@@ -213,9 +267,12 @@ class Reduction {
     void* from = stages_ ? staged(false).data() : sent();
     void* to = stages_ ? staged(true).data() : received();
     for (std::size_t i = 0; i < parts_.size(); ++i) {
+      note_sent(ranks_, locals_[i]->history);
       if (parts_[i].total_) continue;
       if (packs_ && receives()) facet::detail::reset(exec_, *locals_[i]);
-      locals_[i]->reduced = true;
+      // Its samples are in the total now, even on a rank that does not receive that.
+      locals_[i]->history.own = facet::detail::OwnSamples::none;
+      note_result(i);
     }
     for (std::int64_t done = 0; done < packing_.size(); done += most_words) {
       post(static_cast<std::int64_t*>(from) + done, static_cast<std::int64_t*>(to) + done,
@@ -249,6 +306,8 @@ class Reduction {
   bool stages_ = false;  ///< The message goes through the host.
   bool packs_ = false;   ///< Otherwise the sums are the message.
   Terms terms_;
+  facet::detail::RankSet members_;  ///< A copy, since a request may outlive its communicator.
+  std::vector<History> results_;    ///< The history of each sum.
   Packing packing_;
   std::shared_ptr<MessageSpace> space_;
   std::vector<MPI_Request> requests_;

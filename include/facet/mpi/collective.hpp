@@ -10,8 +10,8 @@
 // one rank is thrown on all, with one type and message, and changes nothing.
 namespace facet::mpi {
 
-/// MPI is not running, the communicator is none to use, or an MPI call returned an error. This one
-/// alone is thrown only where it occurs.
+/// MPI is not running, the communicator is none to use, or an MPI call returned an error, which
+/// it does only under `MPI_ERRORS_RETURN`. This one alone is thrown only where it occurs.
 class CommunicationError : public Error {
  public:
   using Error::Error;
@@ -23,7 +23,7 @@ class MismatchError : public ValueError {
   using ValueError::ValueError;
 };
 
-/// A histogram that was reduced in place, and not reset since: its samples would count twice.
+/// A reduction that could count samples twice, as when several ranks bring one total.
 class AlreadyReducedError : public ValueError {
  public:
   using ValueError::ValueError;

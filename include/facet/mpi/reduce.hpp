@@ -59,7 +59,7 @@ class Reduction;
 /// One histogram of a reduction.
 class Part {
  public:
-  /// In place. It must be reset before it is reduced again.
+  /// In place. It must be reset before it is reduced over the same ranks again.
   template <Reducible Local>
   Part(const Local& histogram) : local_(histogram) {}
 
@@ -84,7 +84,7 @@ struct Parts {
   std::vector<Part> list;
 };
 
-/// Which memory MPI is given when the sums are on a GPU. It may differ from rank to rank.
+/// Which memory MPI is given when the sums are on a GPU. If any rank gives host memory, all do.
 enum class Buffers : std::uint8_t {
   automatic,  ///< `device` if the MPI library says that it takes such memory.
   device,

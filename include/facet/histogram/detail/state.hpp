@@ -4,6 +4,7 @@
 #include <facet/device/backend/spaces.hpp>
 #include <facet/exec/memory.hpp>
 #include <facet/histogram/axis.hpp>
+#include <facet/histogram/detail/history.hpp>
 #include <facet/histogram/detail/lookup.hpp>
 #include <facet/histogram/detail/policy.hpp>
 #include <facet/histogram/detail/sums.hpp>
@@ -18,6 +19,10 @@
 #include <vector>
 
 // The part of a histogram that is the same for every type, rank and space, and so is compiled once.
+
+namespace facet::mpi::detail {
+struct ReductionCache;
+}
 
 namespace facet::detail {
 
@@ -78,13 +83,15 @@ struct State {
   /// The array of cells that holds weight `k`, or its squares. Throws `ValueError` if none does.
   [[nodiscard]] int plane(int k, bool of_squares) const;
 
-  [[nodiscard]] FillProblem problem(std::int64_t items) const;
+  /// Describes a fill to the policy. Every fill starts here, so this also notes it in `history`.
+  [[nodiscard]] FillProblem problem(std::int64_t items, bool may_have_weights = true) const;
 
   std::string label;
   std::vector<Axis> axes;
   HistogramOptions options;
   SumType type;
   Sums sums;
+  mutable History history;  ///< As the sums do, it changes through a `const State`.
   Locator locator;
   Workspace copies;            ///< of host threads
   Workspace parts;             ///< of the strategy `partition`
@@ -93,9 +100,10 @@ struct State {
   /// For Facet::runtime, which orders all of its work on this histogram through one record.
   std::shared_ptr<void> work_order;
 
-  // For Facet::mpi.
-  bool reduced = false;                 ///< in place, since the last reset
-  std::shared_ptr<void> message_space;  ///< kept, since freeing it would fence
+ private:
+  friend struct mpi::detail::ReductionCache;
+
+  std::shared_ptr<mpi::detail::ReductionCache> reduction_cache_;
 };
 
 /// A strided array of any `ResultElement`, with the shape of a histogram without its flow bins.

@@ -55,9 +55,10 @@ auto plane_of(const View& stack, const State& state, int plane, bool with_flow) 
   }(std::make_integer_sequence<int, rank>{});
 }
 
-/// Queues a copy of the sums and tallies, between histograms with the same axes and options.
+/// Queues a copy of the sums and tallies into an empty histogram with the same axes and options.
 template <class To, class From, class Exec>
 void copy_contents(const Exec& exec, const State& to, const State& from) {
+  to.history.add(from.history);
   copy_memory<To, From>(exec, to.sums.words, from.sums.words, from.sums.size() * 8);
   copy_memory<To, From>(exec, to.sums.tallies, from.sums.tallies, std::size_t{tally_count} * 8);
 }
