@@ -4,7 +4,8 @@ facet_add_component(io)
 facet_add_unit(facet_io files error.cpp input_file.cpp npy.cpp npy_header.cpp output_file.cpp
                text.cpp)
 facet_add_unit(facet_io plots plot.cpp plot_svg.cpp plot_text.cpp)
-facet_add_unit(facet_io uhi exact_text.cpp json_node.cpp uhi_axis.cpp uhi_read.cpp uhi_write.cpp)
+facet_add_unit(facet_io uhi exact_text.cpp json_node.cpp uhi_axis.cpp uhi_format.cpp uhi_read.cpp
+               uhi_write.cpp)
 
 # It is only headers, so the installed package does not need it.
 target_link_libraries(facet_io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -80,21 +80,27 @@ class JsonNode {
     fail("is ", json_string(text()), ", but Facet reads only ", known);
   }
 
+  /// A value as an integer, if it is one that fits.
+  template <std::integral T>
+  [[nodiscard]] static std::optional<T> whole(const nlohmann::json& value) {
+    const bool fits = value.is_number_unsigned() ? std::in_range<T>(value.get<std::uint64_t>())
+                                                 : value.is_number_integer() &&
+                                                       std::in_range<T>(value.get<std::int64_t>());
+    if (fits) return value.get<T>();
+    if (value.is_number_float()) {  // To the schema, 5.0 is an integer too.
+      const auto real = value.get<double>();
+      const bool exact = std::abs(real) < 0x1p53 && real == std::floor(real);
+      if (exact && (real >= 0 || std::is_signed_v<T>)) return static_cast<T>(real);
+    }
+    return std::nullopt;
+  }
+
   /// `inner`, which is this value or lies within it, as a number.
   template <class T>
   [[nodiscard]] T number(const nlohmann::json& inner) const {
     const char* verb = &inner == value_ ? "must be " : "has an element that is not ";
     if constexpr (std::integral<T>) {
-      const bool fits =
-          inner.is_number_unsigned()
-              ? std::in_range<T>(inner.get<std::uint64_t>())
-              : inner.is_number_integer() && std::in_range<T>(inner.get<std::int64_t>());
-      if (fits) return inner.get<T>();
-      if (inner.is_number_float()) {  // To the schema, 5.0 is an integer too.
-        const auto real = inner.get<double>();
-        const bool exact = std::abs(real) < 0x1p53 && real == std::floor(real);
-        if (exact && (real >= 0 || std::is_signed_v<T>)) return static_cast<T>(real);
-      }
+      if (const auto integer = whole<T>(inner)) return *integer;
       fail(verb, "a whole number from ", std::numeric_limits<T>::min(), " to ",
            std::numeric_limits<T>::max());
     } else {

@@ -1,5 +1,6 @@
 #include <facet/core/message.hpp>
 #include <facet/exec/dispatch.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/matrix_market.hpp>
 
 #include <algorithm>
@@ -305,6 +306,7 @@ void read_coordinates(const Header& header, const Body& body, MarketMatrix& matr
 }  // namespace
 
 MarketMatrix parse_matrix_market(const Instance& host, const std::filesystem::path& path) {
+  const facet::detail::DefaultFloatMode mode;
   const InputFile file(path);
   MarketText text(file);
   const Header header = read_header(text);

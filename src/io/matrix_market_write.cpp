@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/file.hpp>
 #include <facet/io/matrix_market.hpp>
 
@@ -41,6 +42,7 @@ class Line {
 }  // namespace
 
 void print_matrix_market(OutputFile& file, const MarketMatrix& matrix) {
+  const facet::detail::DefaultFloatMode mode;
   using AddValue = void (*)(Line&, const void*, int64_t);
   const AddValue add_value = visit(matrix.values, []<class T>(std::type_identity<T>) -> AddValue {
     return [](Line& line, const void* values, int64_t i) {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <facet/histogram/axis.hpp>
+#include <facet/histogram/detail/history.hpp>
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,5 +27,22 @@ std::string entry_name(const std::string& name, int weight, int part);
 /// Doubles that rise strictly, as UHI requires of edges. They are the axis's own, moved apart by
 /// the least amount where they coincide; for complex edges, the bins' numbers.
 std::vector<double> rising_edges(const Axis& axis);
+
+/// Shows whether an entry's storage is still the one that its `writer_info` describes. Zeros and
+/// the order of the numbers do not change it, so a storage may be made sparse.
+class Checksum {
+ public:
+  void add(bool is_variance, std::uint32_t cell, double number);
+
+  /// In decimal, for a string: many tools round the numbers of a JSON file to doubles.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::uint64_t sum_ = 0;
+};
+
+/// "all", or ranges such as "0-3 8-8".
+std::string ranks_text(const facet::detail::RankSet& ranks);
+std::optional<facet::detail::RankSet> parse_ranks(std::string_view text);
 
 }  // namespace facet::io::detail

@@ -1,10 +1,12 @@
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/uhi.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "exact_text.hpp"
@@ -14,6 +16,7 @@
 
 namespace facet::io {
 
+using facet::detail::DefaultFloatMode;
 using facet::detail::message;
 using facet::detail::State;
 using facet::detail::SumType;
@@ -25,6 +28,8 @@ struct UhiDocument {
   std::filesystem::path path;
   std::int64_t bytes;
   json entries;  ///< By name; a file that is one bare histogram has it as "histogram".
+  std::vector<std::string> names;  ///< of the entries that start a histogram, sorted
+  std::filesystem::path resolved;  ///< The path is absolute, and has no symbolic link.
 
   [[nodiscard]] JsonNode entry(const std::string& name) const {
     const auto found = entries.find(name);
@@ -72,7 +77,14 @@ class Entry {
                                limits::rank, " axes or ", limits::cells, " cells"));
     }
     check_claim(1, unstored_cells);
-    for (const char* key : arrays()) for_each(storage[key], [](std::uint32_t, const json&) {});
+    for (const char* key : arrays()) survey(key);
+  }
+
+  /// Whether the storage is no longer what Facet wrote. Python's `uhi` adds histograms, for one,
+  /// and gives the sum the `writer_info` of the first.
+  [[nodiscard]] bool was_changed() const {
+    const auto written = own ? own->find("checksum") : std::nullopt;
+    return written && written->text() != checksum.text();
   }
 
   /// Throws if `copies` of the cells are more than the file has bytes, and more than `allowed`.
@@ -102,8 +114,23 @@ class Entry {
   JsonNode node, storage;
   std::optional<JsonNode> own;
   std::string_view type;
+  Checksum checksum;
+  bool all_zero = true;
+  bool all_i64 = true, all_u64 = true;  ///< Such an integer holds each number.
 
  private:
+  void survey(std::string_view key) {
+    const JsonNode array = storage[std::string(key)];
+    const bool is_variance = key == "variances";
+    for_each(array, [&](std::uint32_t cell, const json& number) {
+      const auto value = array.number<double>(number);
+      checksum.add(is_variance, cell, value);
+      all_zero = all_zero && value == 0;
+      all_i64 = all_i64 && JsonNode::whole<std::int64_t>(number);
+      all_u64 = all_u64 && JsonNode::whole<std::uint64_t>(number);
+    });
+  }
+
   [[nodiscard]] std::uint32_t cell_at(std::uint32_t outer, std::size_t d, std::int64_t i) const {
     const StoredAxis& axis = axes_[d];
     const std::int64_t extent = axis.bins + (axis.underflow || axis.overflow ? 2 : 0);
@@ -158,10 +185,10 @@ bool is_continuation(const json& entry) {
   return past_first("/writer_info/facet/weight") || past_first("/writer_info/facet/part");
 }
 
-std::string choose(const UhiDocument& document, const std::vector<std::string>& names,
-                   std::string_view name) {
+std::string choose(const UhiDocument& document, std::string_view name) {
+  const std::vector<std::string>& names = document.names;
   if (name.empty() && names.size() == 1) return names[0];
-  if (std::find(names.begin(), names.end(), name) != names.end()) return std::string(name);
+  if (std::binary_search(names.begin(), names.end(), name)) return std::string(name);
   std::string known;
   for (const auto& one : names) known += message(known.empty() ? "" : ", ", json_string(one));
   throw ValueError(message(document.path.string(), " holds ", known, "; name one of those",
@@ -215,10 +242,26 @@ std::vector<Axis> read_axes(const Entry& entry) {
   return axes;
 }
 
+/// Adds what an entry tells about its samples to the history of the histogram that is read.
+void load_history(const UhiDocument& document, const std::string& name, const Entry& entry,
+                  facet::detail::History& history) {
+  const auto metadata = entry.node.find("metadata");
+  const auto known = metadata ? metadata->find("_variance_known") : std::nullopt;
+  history.add_fill(!known || known->value() != true || entry.was_changed());
+  if (const auto text = entry.own ? entry.own->find("ranks") : std::nullopt) {
+    const auto ranks = parse_ranks(text->text());
+    if (!ranks) text->fail(R"(must be "all", or ranges such as "0-3 8-8")");
+    history.carried_over.add(*ranks);
+  }
+  history.files.insert(std::hash<std::string>{}(
+      message(document.resolved.string(), "\n", name, "\n", entry.checksum.text())));
+}
+
 }  // namespace
 }  // namespace detail
 
 UhiFile::UhiFile(const std::filesystem::path& path) {
+  const DefaultFloatMode mode;
   const InputFile file(path);
   json entries = detail::parse_json(path, detail::plain_contents(file));
   if (entries.contains("uhi_schema")) {
@@ -228,23 +271,26 @@ UhiFile::UhiFile(const std::filesystem::path& path) {
   const bool named = entries.is_object() &&
                      std::all_of(entries.begin(), entries.end(),
                                  [](const json& entry) { return entry.contains("uhi_schema"); });
-  document_ = std::make_shared<detail::UhiDocument>(
-      detail::UhiDocument{path, std::ssize(file.contents()), std::move(entries)});
-  if (!named || names().empty()) {
+  std::vector<std::string> names;
+  if (named) {
+    for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
+      if (!detail::is_continuation(entry)) names.push_back(name);
+    }
+  }
+  if (names.empty()) {
     throw FormatError(path, "it is JSON, but neither a UHI histogram nor an object of those");
   }
+  std::error_code unresolved;  // A pipe has no such path, and is known by its contents alone.
+  document_ = std::make_shared<detail::UhiDocument>(
+      detail::UhiDocument{path, std::ssize(file.contents()), std::move(entries), std::move(names),
+                          std::filesystem::canonical(path, unresolved)});
 }
 
-std::vector<std::string> UhiFile::names() const {
-  std::vector<std::string> all;
-  for (const auto& [name, entry] : document_->entries.get_ref<const json::object_t&>()) {
-    if (!detail::is_continuation(entry)) all.push_back(name);
-  }
-  return all;
-}
+std::vector<std::string> UhiFile::names() const { return document_->names; }
 
 UhiInfo UhiFile::info(std::string_view name) const {
-  const std::string key = detail::choose(*document_, names(), name);
+  const DefaultFloatMode mode;
+  const std::string key = detail::choose(*document_, name);
   const detail::Entry first(*document_, key);
   UhiInfo stored;
   stored.label = detail::stored_label(first.node).value_or(key);
@@ -265,12 +311,23 @@ UhiInfo UhiFile::info(std::string_view name) const {
   // Exact sums are always written out, and take far more memory than their text.
   first.check_claim(stored.options.weights * parts,
                     stored.reproducible ? 0 : detail::unstored_cells);
+  const auto drop_stale = [&](const detail::Entry& entry) {
+    if (!entry.was_changed()) return;
+    stored.tallies = {};
+    stored.reproducible = false;
+    if ((stored.sum == ElementType::i64 && !entry.all_i64) ||
+        (stored.sum == ElementType::u64 && !entry.all_u64)) {
+      stored.sum = ElementType::f64;
+    }
+  };
+  drop_stale(first);
   for (int lane = 1; lane < stored.options.weights * parts; ++lane) {
     const detail::Entry next(*document_, detail::entry_name(key, lane / parts, lane % parts));
     if (detail::read_axes(next) != stored.axes ||
         (next.type == "weighted") != stored.options.squares) {
       next.node.fail("needs the axes and storage of ", detail::json_string(key));
     }
+    drop_stale(next);
   }
   return stored;
 }
@@ -289,11 +346,14 @@ void UhiFile::require(const UhiInfo& stored, SumType sum, int rank) const {
 }
 
 void UhiFile::load(std::string_view name, const State& host, Tallies tallies) const {
-  const std::string key = detail::choose(*document_, names(), name);
+  const DefaultFloatMode mode;
+  const std::string key = detail::choose(*document_, name);
   const auto& sums = host.sums;
   for (int first = 0; first < sums.weight_lanes(); ++first) {
-    const detail::Entry entry(*document_,
-                              detail::entry_name(key, first / sums.parts, first % sums.parts));
+    const std::string entry_name = detail::entry_name(key, first / sums.parts, first % sums.parts);
+    const detail::Entry entry(*document_, entry_name);
+    const bool has_samples = !entry.all_zero || tallies != Tallies{};
+    if (has_samples) detail::load_history(*document_, entry_name, entry, host.history);
     int lane = first;
     for (const char* array : entry.arrays()) {
       (host.type.reproducible ? detail::load_exact : detail::load_plain)(entry, array, lane, host);

@@ -1,10 +1,9 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/uhi.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <span>
 
 #include "../core/parse_number.hpp"
@@ -75,13 +74,19 @@ class Writer {
   }
 
   void put_entry(int lane) {
-    put("{\n  \"uhi_schema\": 1,\n  \"metadata\": {\"label\": ", json_string(state_.label), "},\n");
+    put("{\n  \"uhi_schema\": 1,\n  \"metadata\": {\"label\": ", json_string(state_.label));
+    // Unless it is told otherwise, boost-histogram takes a sum with no squares for its own
+    // variance.
+    if (!sums_.squares) put(R"(, "_variance_known": )", json_bool(!state_.history.weighted));
+    put("},\n");
     put(R"(  "writer_info": {"facet": {"format": )", uhi_format, R"(, "sum": ")",
         state_.type.reproducible ? "reproducible" : name(state_.type.element), R"(", "weights": )",
         state_.options.weights, R"(, "weight": )", lane / sums_.parts, R"(, "part": )",
         lane % sums_.parts, R"(, "dropped": )", sums_.tallies[facet::detail::dropped_tally],
         R"(, "nan": )", sums_.tallies[facet::detail::nan_tally]);
     const int squares = sums_.weight_lanes() + lane;
+    put(R"(, "checksum": ")", checksum(lane).text(), "\"");
+    put_ranks();
     if (state_.type.reproducible) {
       put_exact("exact_values", lane);
       if (sums_.squares) put_exact("exact_variances", squares);
@@ -98,6 +103,12 @@ class Writer {
       put_cells(squares, state_.axes, 0);
     }
     put("}\n }");
+  }
+
+  void put_ranks() {
+    facet::detail::RankSet ranks = state_.history.summed;
+    ranks.add(state_.history.carried_over);
+    if (!ranks.empty()) put(R"(, "ranks": ")", ranks_text(ranks), "\"");
   }
 
   void put_axis(const Axis& axis) {
@@ -159,15 +170,33 @@ class Writer {
     return too_large ? "double" : "int";
   }
 
-  [[nodiscard]] std::string sum_text(int lane, std::int64_t cell) const {
+  /// The double that is nearest to a sum.
+  [[nodiscard]] double rounded(int lane, std::int64_t cell) const {
     if (sums_.arithmetic == Arithmetic::real) {
       const auto word = sums_.word(lane, static_cast<std::uint32_t>(cell));
-      return json_number(static_cast<const double*>(sums_.words)[word]);
+      return static_cast<const double*>(sums_.words)[word];
     }
     const std::int64_t* sum = digits(lane, cell);
-    if (state_.type.reproducible) return json_number(facet::detail::round_sum(sum, sums_.cells));
-    return state_.type.element == ElementType::u64 ? to_text(static_cast<std::uint64_t>(*sum))
-                                                   : to_text(*sum);
+    if (state_.type.reproducible) return facet::detail::round_sum(sum, sums_.cells);
+    return state_.type.element == ElementType::u64
+               ? static_cast<double>(static_cast<std::uint64_t>(*sum))
+               : static_cast<double>(*sum);
+  }
+
+  [[nodiscard]] std::string sum_text(int lane, std::int64_t cell) const {
+    if (sums_.arithmetic != Arithmetic::integer) return json_number(rounded(lane, cell));
+    const std::int64_t sum = *digits(lane, cell);
+    return state_.type.element == ElementType::u64 ? to_text(static_cast<std::uint64_t>(sum))
+                                                   : to_text(sum);
+  }
+
+  [[nodiscard]] Checksum checksum(int lane) const {
+    Checksum checksum;
+    for (std::uint32_t cell = 0; cell < sums_.cells; ++cell) {
+      checksum.add(false, cell, rounded(lane, cell));
+      if (sums_.squares) checksum.add(true, cell, rounded(sums_.weight_lanes() + lane, cell));
+    }
+    return checksum;
   }
 
   /// The nested lists over `axes`, for the flat index `outer` along the axes before them.
@@ -200,26 +229,8 @@ class Writer {
 
 }  // namespace
 
-std::string entry_name(const std::string& name, int weight, int part) {
-  if (weight == 0) return part == 0 ? name : name + ": imaginary";
-  return message(name, ": weight ", weight, part == 0 ? "" : ", imaginary");
-}
-
-std::vector<double> rising_edges(const Axis& axis) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  std::vector<double> edges = axis.edges();
-  if (axis.edge_type() == ElementType::c128) std::iota(edges.begin(), edges.end(), 0.0);
-  for (std::size_t i = 1; i < edges.size(); ++i) {
-    if (edges[i] <= edges[i - 1]) edges[i] = std::nextafter(edges[i - 1], infinity);
-  }
-  // Nothing lies above infinity, so there the earlier edges give way.
-  for (std::size_t i = edges.size() - 1; i > 0; --i) {
-    if (edges[i - 1] >= edges[i]) edges[i - 1] = std::nextafter(edges[i], -infinity);
-  }
-  return edges;
-}
-
 void write_uhi(const State& host, const std::function<void(std::string_view)>& write) {
+  const facet::detail::DefaultFloatMode mode;
   Writer(host, write).write_document();
 }
 

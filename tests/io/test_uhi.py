@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 from fractions import Fraction
+from pathlib import Path
 
 import boost_histogram as bh
 import hist
@@ -14,6 +15,7 @@ import numpy as np
 import pytest
 import uhi.io
 import uhi.io.json
+import uhi.io.ops
 import uhi.schema
 from numpy.testing import assert_array_equal
 
@@ -83,6 +85,76 @@ def test_file_survives_being_saved_again_by_python(examples, tmp_path):
         (tmp_path / "in.json").write_text("\ufeff" + text, "utf-8", newline="\r\n")
         assert tool("copy", tmp_path / "in.json", tmp_path / "out.json").returncode == 0
         assert (tmp_path / "out.json").read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("kind", [bh.Histogram, hist.Hist])
+def test_variances_are_true_or_unknown(tmp_path, kind):
+    assert tool("variances", tmp_path).returncode == 0
+    for name, expected in [("counts", [2, 0]), ("weighted", None), ("both", None)]:
+        path = tmp_path / f"{name}.json"
+        for entry in [load(path)["h"], through_facet(tmp_path, path.read_text("utf-8"))]:
+            variances = kind(entry).variances()
+            assert (variances if variances is None else variances.tolist()) == expected
+
+
+def test_variances_stay_unknown_where_a_file_does_not_tell(tmp_path):
+    stored = (Path(__file__).parent / "stored" / "unsigned.json").read_text("utf-8")
+    weighted = bh.Histogram(bh.axis.Regular(2, 0, 2)).fill([0], weight=10)
+    for text in [stored, dumps(weighted)]:
+        assert hist.Hist(through_facet(tmp_path, text)).variances() is None
+
+
+def test_checksum_means_what_the_manual_says(examples):
+    def mixed(word):
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+        return word ^ word >> 31
+
+    for path in examples:
+        for entry in json.loads(path.read_text("utf-8")).values():
+            total = 0
+            for odd, key in enumerate(["values", "variances"]):
+                bits = np.array(entry["storage"].get(key, []), "f8").ravel().view("u8").tolist()
+                total += sum(mixed(b ^ mixed(2 * i + odd)) for i, b in enumerate(bits) if b % 2**63)
+            assert entry["writer_info"]["facet"]["checksum"] == str(total % 2**64)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "sum_type"),
+    [
+        ("real0", lambda h: uhi.io.ops.add(h, h), "f64"),
+        ("real3", lambda h: uhi.io.to_sparse(uhi.io.ops.add(h, h)), "f64"),
+        ("signed0", lambda h: uhi.io.ops.add(h, h), "i64"),
+        ("reproducible3", lambda h: uhi.io.ops.add(h, h), "f64"),
+        (
+            "signed0",
+            lambda h: h | {"storage": {"type": "double", "values": h["storage"]["values"] / 1e30}},
+            "f64",
+        ),
+    ],
+)
+def test_storage_changed_in_python_has_nothing_stale(examples, tmp_path, name, change, sum_type):
+    original = load(examples[0].with_name(f"{name}.json"))["h"]
+    assert original["writer_info"]["facet"]["nan"] == 1
+    result = change(original)
+    entry = through_facet(tmp_path, dumps({"h": result}))
+    own = entry["writer_info"]["facet"]
+    assert (own["dropped"], own["nan"], own["sum"]) == (0, 0, sum_type)
+    assert_array_equal(entry["storage"]["values"], uhi.io.from_sparse(result)["storage"]["values"])
+
+
+def test_one_changed_weight_makes_the_tallies_stale(examples, tmp_path):
+    entries = load(examples[0].with_name("real1.json"))
+    entries["h: weight 1"] = uhi.io.ops.add(*[entries["h: weight 1"]] * 2)
+    (tmp_path / "in.json").write_text(dumps(entries))
+    assert tool("copy", tmp_path / "in.json", tmp_path / "out.json").returncode == 0
+    assert load(tmp_path / "out.json")["h"]["writer_info"]["facet"]["nan"] == 0
+
+
+def test_storage_made_sparse_keeps_its_tallies(examples, tmp_path):
+    original = load(examples[0].with_name("reproducible3.json"))["h"]
+    entry = through_facet(tmp_path, dumps({"h": uhi.io.to_sparse(original)}))
+    assert entry["writer_info"] == original["writer_info"]
 
 
 AXES = {

@@ -8,7 +8,9 @@
 #include <sstream>
 #include <support/folder.hpp>
 #include <support/spaces.hpp>
+#include <support/traps.hpp>
 
+#include "../faults/heap.hpp"
 #include "uhi_examples.hpp"
 
 namespace facet::io {
@@ -211,6 +213,54 @@ TEST_F(Uhi, RefusesDamage) {
     EXPECT_THAT([&] { (void)read_uhi<OnHost<Reproducible>>(Host{}, path); },
                 ThrowsMessage<FormatError>(HasSubstr(std::string(cause))));
   }
+}
+
+#ifdef __GLIBC__
+TEST_F(Uhi, RefusesANumberPastAllDoublesWithTrapsOn) {
+  for (const std::string_view number : {"-1.5", "100.0", "3,"}) {
+    std::string text(format_1);
+    text.replace(text.find(number), number.size(), number.ends_with(',') ? "1e400," : "1e400");
+    write_file(path, text);
+    const test::Traps traps;
+    EXPECT_THROW(UhiFile{path}, FormatError);
+  }
+}
+#endif
+
+TEST_F(Uhi, KeepsTheRanksOfATotal) {
+  const auto with_ranks = [&](const std::string& ranks) {
+    std::string text(format_1);
+    write_file(path, text.insert(text.find(R"("dropped")"), R"("ranks": ")" + ranks + "\", "));
+    std::ostringstream again;
+    write_uhi(Host{}, again, read_uhi<OnHost<Reproducible>>(Host{}, path));
+    return again.str();
+  };
+  EXPECT_THAT(with_ranks("8-8 0-1 2-3"), HasSubstr(R"("ranks": "0-3 8-8")"));
+  EXPECT_THAT(with_ranks("all"), HasSubstr(R"("ranks": "all")"));
+  for (const char* bad : {"3", "3-2", "-1-2", "0-2147483647", "0-1  2-3", "some"}) {
+    EXPECT_THROW(with_ranks(bad), FormatError) << bad;
+  }
+}
+
+// Allocations stand for the work, since a test cannot rely on a clock.
+TEST_F(Uhi, ReadsEachOfManyHistogramsWithTheSameWork) {
+  const auto allocations_for = [&](int count) {
+    std::string text;
+    for (int i = 0; i < count; ++i) {
+      text += (i == 0 ? "{\"" : ",\"") + std::to_string(i) + R"(": {"uhi_schema": 1, "axes":
+          [{"type": "boolean"}], "storage": {"type": "int", "values": [1, )" +
+              std::to_string(i) + "]}}";
+    }
+    write_file(path, text + "}");
+    constexpr std::int64_t plenty = std::int64_t{1} << 60;
+    test::heap.countdown = plenty;
+    const UhiFile file(path);
+    for (const std::string& name : file.names()) {
+      EXPECT_EQ(file.read<OnHost<std::int64_t>>(Host{}, name).values()(1), std::stoi(name));
+    }
+    return plenty - test::heap.countdown.exchange(-1);
+  };
+  EXPECT_LT(allocations_for(400), 5 * allocations_for(100));
 }
 
 TEST_F(Uhi, RefusesAFileCutShortAnywhere) {

@@ -1,5 +1,6 @@
 // For the Python tests.
 //   examples FOLDER       writes a file for each sort of axis and of sum
+//   variances FOLDER      writes counts, sums of weights of 10, and both together, with no squares
 //   copy IN OUT [NAME]    reads a histogram of any type, and writes it again
 
 #include <facet/io/uhi.hpp>
@@ -26,6 +27,21 @@ void write_examples(const std::filesystem::path& folder, const std::string& sum)
   }
 }
 
+void write_variances(const std::filesystem::path& folder) {
+  const Kokkos::View<int[2], Kokkos::HostSpace> samples("samples");
+  const Kokkos::View<int[2], Kokkos::HostSpace> weights("weights");
+  Kokkos::deep_copy(weights, 10);
+  const Any<std::int64_t> counts(Exec{}, "h", {facet::Axis::uniform(2, 0, 2)});
+  const Any<std::int64_t> weighted = counts.empty_like(Exec{});
+  counts.reserve(Exec{}, 2);
+  counts.fill(Exec{}, samples);
+  weighted.fill(Exec{}, samples, weights);
+  facet::io::write_uhi(Exec{}, folder / "counts.json", counts);
+  facet::io::write_uhi(Exec{}, folder / "weighted.json", weighted);
+  counts.merge(Exec{}, weighted);
+  facet::io::write_uhi(Exec{}, folder / "both.json", counts.rebin(Exec{}, 0, 2));
+}
+
 void copy(const char* from, const std::filesystem::path& to, const char* name) {
   const facet::io::UhiFile file(from);
   const auto as = [&]<class Sum>(Sum) {
@@ -45,6 +61,10 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
   if (argc > 3) {
     copy(argv[2], argv[3], argc > 4 ? argv[4] : "");
+    return 0;
+  }
+  if (std::string_view(argv[1]) == "variances") {
+    write_variances(argv[2]);
     return 0;
   }
   write_examples<std::int64_t>(argv[2], "signed");

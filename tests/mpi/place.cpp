@@ -68,5 +68,46 @@ TEST(Place, RanksTakeTheGpusThatQualifyInTurn) {
   EXPECT_THROW(mpi::select_device(MPI_COMM_WORLD, {"gpu"}, {}, {.among = node}), NoDeviceError);
 }
 
+std::vector<Device> four_gpus(const char* backend) {
+  std::vector<Device> node;
+  node.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    node.push_back(described({.kind = DeviceKind::gpu, .index = i, .backend = backend}));
+  }
+  return node;
+}
+
+TEST(Place, EachRankGetsItsOwnGpuOfAnyBackEnd) {
+  for (const char* backend : {"cuda", "hip", "sycl"}) {
+    const SelectionOptions options{.among = four_gpus(backend)};
+    EXPECT_EQ(mpi::select_device(MPI_COMM_WORLD, {}, {}, options).index, world_rank() % 4);
+  }
+}
+
+TEST(Place, ARankKeepsTheGpuThatItsScriptNames) {
+  const int assigned = 3 - world_rank() % 4;
+  setenv("KOKKOS_DEVICE_ID", std::to_string(assigned).c_str(), 1);
+  EXPECT_EQ(mpi::select_device(MPI_COMM_WORLD, {}, {}, {.among = four_gpus("hip")}).index,
+            assigned);
+  unsetenv("KOKKOS_DEVICE_ID");
+}
+
+TEST(Place, RanksThatSeeOtherFreeMemoryGetOtherGpus) {
+  const auto where_full = [](int index) {
+    return SelectionOptions{.min_free_memory = 1,
+                            .among = four_gpus("cuda"),
+                            .read_free_memory = [index](const Device& gpu) -> std::uint64_t {
+                              return gpu.index == index ? 0 : 1;
+                            }};
+  };
+  const SelectionOptions own_view = where_full(world_rank() == 0 ? 0 : -1);
+  EXPECT_EQ(mpi::select_device(MPI_COMM_WORLD, {}, {}, own_view).index, 1 + world_rank() % 3);
+
+  // With no communicator, rank 1 may look after rank 0 has filled its GPU, and rank 2 before.
+  EXPECT_EQ(mpi::select_device_at(1, {}, {}, where_full(0)).index, 1);
+  EXPECT_EQ(mpi::select_device_at(2, {}, {}, where_full(-1)).index, 2);
+  EXPECT_THROW(mpi::select_device_at(0, {}, {}, where_full(0)), NoDeviceError);
+}
+
 }  // namespace
 }  // namespace facet::test

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 #include <support/spaces.hpp>
+#include <support/traps.hpp>
 
 #include <cmath>
 #include <limits>
@@ -264,6 +265,38 @@ TYPED_TEST(Reduce, TheRangeIsThatOfAllRanks) {
   EXPECT_THROW(axis_of(Reals{0}, BinRule::fd), AxisError);
   if (this->size > 1) {
     EXPECT_THROW(axis_of(Reals{0}, is_last ? 4 : 5), mpi::MismatchError);
+  }
+}
+
+#ifdef __GLIBC__
+TYPED_TEST(Reduce, NothingTraps) {
+  const auto& exec = this->exec;
+  const auto places = this->template view<int>({0, 1, 2});
+  const auto weights =
+      this->template view<double>({1e308, this->rank == 0 ? HUGE_VAL : -HUGE_VAL, not_a_number});
+  const auto real = this->template empty<double>();
+  const auto exact = this->template empty<Reproducible>();
+  real.fill(exec, places, weights);
+  exact.fill(exec, places, weights);
+  const auto blocking = real.empty_like(exec);
+  const auto tested = real.empty_like(exec);
+  const typename TestFixture::template Kept<double> endless(
+      exec, "endless", {Axis::from_edges({-HUGE_VAL, 0.0, HUGE_VAL})});
+  const auto wide = this->template view<double>({-1.7e308, not_a_number, 1.7e308});
+  {
+    const Traps traps;
+    mpi::allreduce(exec, this->world, real, blocking);
+    mpi::Request request = mpi::iallreduce(exec, this->world, real, tested);
+    mpi::collectively(this->world, [] {});
+    while (!request.test()) continue;
+    mpi::ireduce(exec, this->world, 0, {real, exact, endless}).wait();
+    EXPECT_EQ(mpi::choose_axis(exec, this->world, wide, 2).upper(), 1.7e308);
+    EXPECT_THROW((void)mpi::choose_axis(exec, this->world, weights, 2), AxisError);
+  }
+#endif
+  if (this->size == 1) return;
+  for (const auto& total : {blocking, tested}) {
+    EXPECT_THAT(this->sums(total), ElementsAre(HUGE_VAL, testing::IsNan(), testing::IsNan()));
   }
 }
 
