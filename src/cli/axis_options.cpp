@@ -9,6 +9,7 @@
 
 #include "../core/parse_number.hpp"
 #include "../device/text.hpp"
+#include "../histogram/axis_data.hpp"
 #include "../io/text.hpp"
 
 namespace facet::cli {
@@ -96,21 +97,29 @@ Outside outside_of(const std::string& text) {
   refuse("--outside", text, "drop, clamp or flow");
 }
 
+RangeEnd range_end(std::string_view text) {
+  if (const auto whole = number<std::int64_t>(text)) return *whole;
+  if (const auto whole = number<std::uint64_t>(text)) return *whole;
+  return real("--range", text);
+}
+
+Bins rule_or_count(const std::string& text, const BinOptions& options) {
+  if (std::isalpha(static_cast<unsigned char>(text[0])) != 0) return {bin_rule(text), options};
+  const std::int64_t count = number<std::int64_t>(text).value_or(0);
+  if (count < 1 || count > limits::cells) {
+    refuse("--bins", text, message("a rule, or a whole number from 1 to ", limits::cells));
+  }
+  return {count, options};
+}
+
 Bins bins_of(const Options& given, std::string label) {
   BinOptions options{.log = given.contains("--log"), .axis = {.label = std::move(label)}};
   if (given.contains("--outside")) options.axis.outside = outside_of(given.at("--outside")[0]);
   if (given.contains("--edges")) return explicit_axis(given.at("--edges")[0], options.axis);
-  if (given.contains("--range")) {
-    const auto& ends = given.at("--range");
-    options.range = Range{real("--range", ends.at(0)), real("--range", ends.at(1))};
-  }
-  const std::string bins = given.contains("--bins") ? given.at("--bins")[0] : "10";
-  if (std::isalpha(static_cast<unsigned char>(bins[0])) != 0) return {bin_rule(bins), options};
-  const std::int64_t count = number<std::int64_t>(bins).value_or(0);
-  if (count < 1 || count > limits::cells) {
-    refuse("--bins", bins, message("a rule, or a whole number from 1 to ", limits::cells));
-  }
-  return {count, options};
+  Bins bins = rule_or_count(given.contains("--bins") ? given.at("--bins")[0] : "10", options);
+  if (!given.contains("--range")) return bins;
+  const auto& ends = given.at("--range");
+  return detail::with_range(bins, range_end(ends.at(0)), range_end(ends.at(1)));
 }
 
 bool clash(const std::string& first, const std::string& second) {
@@ -173,7 +182,11 @@ std::vector<Bins> requested_bins(const std::vector<AxisOption>& given,
   const auto options = distribute(given, rank);
   // A bad value is refused even where a later option takes its place.
   for (const AxisOption& option : given) {
-    (void)bins_of({{option.name, option.values}}, "");
+    if (option.name == "--range") {
+      for (const std::string& end : option.values) (void)range_end(end);
+    } else {
+      (void)bins_of({{option.name, option.values}}, "");
+    }
   }
   std::vector<Bins> all;
   double cells = 1;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "../histogram/axis_data.hpp"
+
 namespace facet::detail {
 namespace {
 
@@ -123,16 +125,18 @@ Node NodeMaker::filtered(const Item& values, const Item* where) {
 }
 
 Bins NodeMaker::bins_of(const Item* bins, const Item* range) {
-  BinOptions options;
-  if (range != nullptr && !range->is_none) {
-    const std::vector<Scalar> ends = numbers_of(*range);
-    if (ends.size() != 2) range->origin.refuse("a range is two numbers, such as (0, 1)");
-    options.range = Range{*ends[0].real(), *ends[1].real()};
-  }
-  if (bins == nullptr) return {10, options};
+  const bool has_range = range != nullptr && !range->is_none;
+  const std::vector<Scalar> ends = has_range ? numbers_of(*range) : std::vector<Scalar>();
+  if (has_range && ends.size() != 2) range->origin.refuse("a range is two numbers, such as (0, 1)");
+  const auto on_range = [&](const Bins& chosen) {
+    if (!has_range) return chosen;
+    return at(range->origin,
+              [&] { return with_range(chosen, ends[0].range_end(), ends[1].range_end()); });
+  };
+  if (bins == nullptr) return on_range(10);
   return at(bins->origin, [&]() -> Bins {
-    if (bins->string) return {bin_rule(*bins->string), options};
-    if (!bins->is_list()) return {integer_of(*bins), options};
+    if (bins->string) return on_range(bin_rule(*bins->string));
+    if (!bins->is_list()) return on_range(integer_of(*bins));
     return std::visit([](const auto& edges) { return Axis::from_edges(edges); },
                       values_of(numbers_of(*bins)));
   });

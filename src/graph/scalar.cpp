@@ -124,6 +124,11 @@ std::optional<double> Scalar::real() const {
   return std::bit_cast<double>(value.impl_bits(ElementType::f64).low);
 }
 
+RangeEnd Scalar::range_end() const {
+  if (value.type() == ElementType::u64) return value.impl_bits(ElementType::u64).low;
+  return integer() ? RangeEnd(*integer()) : RangeEnd(*real());
+}
+
 std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
     std::span<const Scalar> numbers) {
   const auto all_fit = [&](ElementType type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/histogram/axis.hpp>
 #include <facet/ops/opcode.hpp>
 #include <facet/ops/program.hpp>
 #include <facet/ops/types.hpp>
@@ -31,6 +32,9 @@ struct Scalar {
   /// Nothing unless it is of that kind.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
   [[nodiscard]] std::optional<double> real() const;
+
+  /// A real number as the end of a range, which keeps all the bits of an integer.
+  [[nodiscard]] RangeEnd range_end() const;
 };
 
 /// Real numbers in the first 64-bit integer type that holds them all, or else as doubles. Throws

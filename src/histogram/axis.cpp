@@ -5,6 +5,7 @@
 
 #include <facet/exec/float_mode.hpp>
 #include "axis_data.hpp"
+#include "log_edges.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -63,45 +64,106 @@ bool rises(std::int64_t bins, const Edge& edge) {
   return true;
 }
 
-std::shared_ptr<AxisData> ranged(AxisKind kind, std::int64_t bins, double lower, double upper) {
+bool is_wide_integer(const RangeEnd& end) {
+  return end.impl_integer() && end.impl_integer()->minor != 0;
+}
+
+Exact exact_end(const RangeEnd& end) {
+  return end.impl_integer().value_or(Exact{end.impl_nearest()});
+}
+
+std::string range_text(const RangeEnd& lower, const RangeEnd& upper) {
+  const auto text = [](const RangeEnd& end) {
+    return exact_text(exact_end(end), end.impl_integer() ? ElementType::i64 : ElementType::f64);
+  };
+  return message("the range [", text(lower), ", ", text(upper), "]");
+}
+
+[[noreturn]] void refuse_narrow(std::int64_t bins, const RangeEnd& lower, const RangeEnd& upper) {
+  throw AxisError(message(range_text(lower, upper), " is too narrow for ", bins,
+                          " bins with distinct edges; widen it or use fewer bins"));
+}
+
+std::shared_ptr<AxisData> ranged(AxisKind kind, std::int64_t bins, const RangeEnd& lower,
+                                 const RangeEnd& upper) {
   check_bins(bins);
-  if (!std::isfinite(lower) || !std::isfinite(upper)) {
-    throw AxisError(message("the range [", lower, ", ", upper,
-                            "] is not finite; only explicit edges may be infinite"));
+  if (!std::isfinite(lower.impl_nearest()) || !std::isfinite(upper.impl_nearest())) {
+    throw AxisError(range_text(lower, upper) +
+                    " is not finite; only explicit edges may be infinite");
   }
-  if (lower > upper) {
-    throw AxisError(
-        message("the range [", lower, ", ", upper, "] is reversed; give its lower end first"));
+  if (exact_end(upper) < exact_end(lower)) {
+    throw AxisError(range_text(lower, upper) + " is reversed; give its lower end first");
   }
   auto data = std::make_shared<AxisData>();
   data->kind = kind;
   data->bins = bins;
-  data->lower = lower;
-  data->upper = upper;
+  data->lower = lower.impl_nearest();
+  data->upper = upper.impl_nearest();
   return data;
 }
 
+/// Stores `edge(i)` for each i in turn.
 template <class Edge>
 void tabulate(AxisData& data, const Edge& edge) {
   // The first few edges show most ranges that are too narrow, before memory is taken for all.
-  const bool starts_well = rises(std::min<std::int64_t>(data.bins, 256), edge);
-  if (starts_well) data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
-  const auto keep = [&](std::int64_t i) { return data.edges.emplace_back(edge(i)); };
-  if (!starts_well || !rises(data.bins, keep)) {
-    throw AxisError(message("the range [", data.lower, ", ", data.upper, "] is too narrow for ",
-                            data.bins, " bins with distinct edges; widen it or use fewer bins"));
-  }
+  constexpr std::int64_t few = 256;
+  data.edges.reserve(static_cast<std::size_t>(std::min(data.bins, few)) + 1);
+  const auto keep = [&](std::int64_t i) {
+    if (i == few) data.edges.reserve(static_cast<std::size_t>(data.bins) + 1);
+    return data.edges.emplace_back(edge(i));
+  };
+  if (!rises(data.bins, keep)) refuse_narrow(data.bins, data.lower, data.upper);
 }
 
-std::string edge_text(Exact edge, ElementType type) {
-  if (type == ElementType::c128) return message("(", edge.major, ", ", edge.minor, ")");
-  if (edge.minor == 0) return to_text(edge.major);
-  const auto rest = static_cast<std::int64_t>(edge.minor);
-  return edge.major < 0 ? to_text(static_cast<std::int64_t>(edge.major) + rest)
-                        : to_text(static_cast<std::uint64_t>(edge.major) + rest);
+/// A whole number of at most 64 bits, of either sign.
+std::optional<__int128> whole_number(Exact x) {
+  if (!(x.major >= -0x1p63 && x.major < 0x1p64)) return std::nullopt;
+  if (x.major != std::floor(x.major) || x.minor != std::floor(x.minor)) return std::nullopt;
+  return static_cast<__int128>(x.major) + static_cast<__int128>(x.minor);
+}
+
+/// The ends of a range, if one 64-bit type holds both.
+std::optional<std::pair<__int128, __int128>> whole_range(Exact lower, Exact upper) {
+  const auto first = whole_number(lower);
+  const auto last = whole_number(upper);
+  if (!first || !last || (*first < 0 && upper.major >= 0x1p63)) return std::nullopt;
+  return std::pair(*first, *last);
 }
 
 }  // namespace
+
+std::string exact_text(Exact number, ElementType type) {
+  if (facet::kind_of(type) == ElementKind::complex)
+    return message("(", number.major, ", ", number.minor, ")");
+  const auto whole =
+      facet::kind_of(type) == ElementKind::real ? std::nullopt : whole_number(number);
+  if (!whole) return to_text(number.major);
+  return *whole < 0 ? to_text(static_cast<std::int64_t>(*whole))
+                    : to_text(static_cast<std::uint64_t>(*whole));
+}
+
+void check_unrounded(const RangeEnd& lower, const RangeEnd& upper) {
+  if (!is_wide_integer(lower) && !is_wide_integer(upper)) return;
+  throw AxisError(message(range_text(lower, upper),
+                          " stays exact only with a number of uniform bins, ",
+                          "and ends of one 64-bit type; write real numbers to have it rounded"));
+}
+
+std::optional<Axis> integer_bins(std::int64_t bins, Exact lower, Exact upper,
+                                 const AxisOptions& options) {
+  const auto ends = whole_range(lower, upper);
+  if (!ends || ends->second - ends->first < bins) return std::nullopt;
+  const auto with_edges = [&]<class Integer>(Integer) {
+    std::vector<Integer> edges(static_cast<std::size_t>(bins) + 1);
+    // No integer lies between a true edge and the one that it is rounded up to.
+    for (std::int64_t i = 0; i <= bins; ++i) {
+      edges[i] =
+          static_cast<Integer>(ends->first + ((ends->second - ends->first) * i + bins - 1) / bins);
+    }
+    return Axis::from_edges(edges, options);
+  };
+  return upper.major < 0x1p63 ? with_edges(std::int64_t{}) : with_edges(std::uint64_t{});
+}
 
 Exact to_exact(long double x) {
   constexpr double greatest = std::numeric_limits<double>::max();
@@ -149,33 +211,45 @@ Exact AxisData::edge(std::int64_t i) const {
 
 }  // namespace detail
 
-using detail::edge_text;
+using detail::exact_text;
 using detail::message;
 
-Axis Axis::uniform(std::int64_t bins, double lower, double upper, AxisOptions options) {
+Axis Axis::uniform(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options) {
   const detail::DefaultFloatMode mode;
   auto data = detail::ranged(AxisKind::uniform, bins, lower, upper);
-  const detail::Linspace edge(bins, lower, upper);
+  const bool needs_integers = detail::is_wide_integer(lower) || detail::is_wide_integer(upper) ||
+                              (lower.impl_integer() && upper.impl_integer() &&
+                               !detail::has_distinct_edges(bins, data->lower, data->upper));
+  if (needs_integers) {
+    const detail::Exact first = detail::exact_end(lower);
+    const detail::Exact last = detail::exact_end(upper);
+    if (auto axis = detail::integer_bins(bins, first, last, options)) return *axis;
+    if (detail::whole_range(first, last)) detail::refuse_narrow(bins, lower, upper);
+  }
+  detail::check_unrounded(lower, upper);
+  const detail::Linspace edge(bins, data->lower, data->upper);
   data->step = edge.regular_step();
   if (data->step == 0) {
     detail::tabulate(*data, edge);
   } else {
-    data->fraction_bits = detail::fraction_bits_of(std::array{lower, upper, data->step});
+    data->fraction_bits =
+        detail::fraction_bits_of(std::array{data->lower, data->upper, data->step});
   }
   return {std::move(data), std::move(options)};
 }
 
-Axis Axis::log(std::int64_t bins, double lower, double upper, AxisOptions options) {
+Axis Axis::log(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options) {
   const detail::DefaultFloatMode mode;
   auto data = detail::ranged(AxisKind::log, bins, lower, upper);
-  if (lower <= 0 && upper >= 0) {
-    throw AxisError(message("a log axis cannot reach zero, as the range [", lower, ", ", upper,
-                            "] does; give two ends of one sign"));
+  if (data->lower <= 0 && data->upper >= 0) {
+    throw AxisError(message("a log axis cannot reach zero, as ", detail::range_text(lower, upper),
+                            " does; give two ends of one sign"));
   }
-  const detail::Linspace exponent(bins, std::log10(std::abs(lower)), std::log10(std::abs(upper)));
+  detail::check_unrounded(lower, upper);
+  detail::LogEdges edges(bins, data->lower, data->upper);
   detail::tabulate(*data, [&](std::int64_t i) {
-    if (i == 0 || i == bins) return i == 0 ? lower : upper;
-    return std::copysign(std::pow(10.0, exponent(i)), lower);
+    const double edge = edges.next();
+    return i == 0 ? data->lower : i == bins ? data->upper : edge;
   });
   return {std::move(data), std::move(options)};
 }
@@ -199,8 +273,8 @@ Axis Axis::from_exact(const std::vector<detail::Exact>& edges, ElementType type,
     }
     if (i > 0 && edges[i] < edges[i - 1]) {
       throw AxisError(message(
-          "edge ", i, ", ", edge_text(edges[i], data->edge_type), ", is below the one before it, ",
-          edge_text(edges[i - 1], data->edge_type), "; edges must not decrease"));
+          "edge ", i, ", ", exact_text(edges[i], data->edge_type), ", is below the one before it, ",
+          exact_text(edges[i - 1], data->edge_type), "; edges must not decrease"));
     }
   }
   data->store(edges, data->edge_type == ElementType::c128);
@@ -228,12 +302,25 @@ Axis Axis::coarsened(std::int64_t factor) const {
   }
   std::vector<detail::Exact> kept;
   for (std::int64_t i = 0; i <= bins(); i += factor) kept.push_back(data_->edge(i));
-  Axis coarse = from_exact(kept, edge_type(), options_);
-  if (kind() == AxisKind::edges) return coarse;
-  // The kind stays only where rounding gives it the very same edges.
-  Axis regular =
-      (kind() == AxisKind::log ? log : uniform)(coarse.bins(), lower(), upper(), options_);
-  return regular == coarse ? regular : coarse;
+  return from_exact(kept, edge_type(), options_).impl_as_kind(kind());
+}
+
+Axis Axis::impl_as_kind(AxisKind kind) const {
+  if (kind == AxisKind::edges || edge_type() != ElementType::f64) return *this;
+  const detail::DefaultFloatMode mode;
+  Axis regular = (kind == AxisKind::log ? log : uniform)(bins(), lower(), upper(), options_);
+  if (regular == *this) return regular;
+  if (kind == AxisKind::uniform) return *this;
+  auto data = detail::ranged(kind, bins(), lower(), upper());
+  data->rounded_elsewhere = true;
+  data->edges = edges();
+  // Powers of ten with rounded exponents, as `numpy.geomspace` takes, err by up to about 10^-12.
+  const auto is_near = [](double own, double best) {
+    return std::abs(own - best) <=
+           1e-11 * std::abs(best) + std::numeric_limits<double>::denorm_min();
+  };
+  if (!std::ranges::equal(data->edges, regular.data_->edges, is_near)) return *this;
+  return {std::move(data), options_};
 }
 
 bool operator==(const Axis& a, const Axis& b) {
@@ -259,10 +346,11 @@ std::string Axis::describe() const {
   constexpr std::array kinds{" uniform", " log", " explicit"};
   constexpr std::array policies{"drop", "clamp", "flow"};
   return message(bins(), kinds.at(static_cast<std::size_t>(kind())), " bins on [",
-                 edge_text(data_->edge(0), edge_type()), ", ",
-                 edge_text(data_->edge(bins()), edge_type()),
+                 exact_text(data_->edge(0), edge_type()), ", ",
+                 exact_text(data_->edge(bins()), edge_type()),
                  options_.include_upper ? "], " : "), ",
-                 policies.at(static_cast<std::size_t>(options_.outside)));
+                 policies.at(static_cast<std::size_t>(options_.outside)),
+                 data_->rounded_elsewhere ? ", with edges that Axis::log rounds differently" : "");
 }
 
 }  // namespace facet

@@ -60,6 +60,20 @@ Axis axis_on(Range range, std::int64_t bins, const BinOptions& options) {
 
 }  // namespace
 
+Bins with_range(const Bins& bins, const RangeEnd& lower, const RangeEnd& upper) {
+  BinOptions options = bins.options();
+  options.range = Range{lower.impl_nearest(), upper.impl_nearest()};
+  if (const auto* rule = std::get_if<BinRule>(&bins.choice())) {
+    check_unrounded(lower, upper);
+    return {*rule, options};
+  }
+  const std::int64_t count = std::get<std::int64_t>(bins.choice());
+  // Doubles hold every integer that is nearer to zero.
+  if (std::max(std::abs(options.range->lower), std::abs(options.range->upper)) < 0x1p53)
+    return {count, options};
+  return (options.log ? Axis::log : Axis::uniform)(count, lower, upper, options.axis);
+}
+
 bool needs_only_extremes(const Bins& bins) {
   return std::holds_alternative<std::int64_t>(bins.choice()) && !bins.options().range;
 }
@@ -68,7 +82,23 @@ Axis choose_axis(const Extremes& data, const Bins& bins) {
   if (const auto* axis = std::get_if<Axis>(&bins.choice())) return *axis;
   const DefaultFloatMode mode;
   const std::int64_t count = std::get<std::int64_t>(bins.choice());
-  return axis_on(range_of(data, count, bins.options()), count, bins.options());
+  const BinOptions& options = bins.options();
+  const Range range = range_of(data, count, options);
+  // Wide integers that lie close together may need more bins than doubles can tell apart.
+  const bool has_wide_end = data.least.minor != 0 || data.greatest.minor != 0;
+  if (has_wide_end && !options.range && !options.log &&
+      !has_distinct_edges(count, range.lower, range.upper)) {
+    const Exact upper{data.greatest.major,
+                      data.greatest.minor + (options.axis.include_upper ? 0 : 1)};
+    if (auto axis = integer_bins(count, data.least, upper, options.axis)) return *axis;
+  }
+  return axis_on(range, count, options);
+}
+
+std::vector<double> unrounded_edges(const Axis& axis) {
+  if (!axis.impl_data().paired || axis.edge_type() == ElementType::c128) return axis.edges();
+  throw AxisError(message("doubles cannot hold the edges of ", axis.describe(),
+                          "; call choose_axis, and take its edges<std::int64_t>()"));
 }
 
 Axis choose_axis(const Instance& exec, const RawColumn& samples, const Bins& bins) {

@@ -107,8 +107,10 @@ bool make_rising(std::vector<Exact>& edges) {
     if (std::isnan(edges[i].major))
       throw AxisError(message("edge ", i, " is NaN; edges must be numbers"));
     if (i > 0 && (falling ? edges[i - 1] < edges[i] : edges[i] < edges[i - 1])) {
-      throw AxisError(message("the edges turn around at edge ", i, ", ", edges[i].major,
-                              "; they must only rise or only fall"));
+      throw AxisError(
+          message("the edges turn around at edge ", i, ", ",
+                  exact_text(edges[i], edges[i].minor != 0 ? ElementType::i64 : ElementType::f64),
+                  "; they must only rise or only fall"));
     }
   }
   if (falling) std::ranges::reverse(edges);
@@ -144,11 +146,11 @@ std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std:
   const Extremes data = find_extremes(exec, values);
   if (data.empty()) return minimum;
   if (data.least.major < 0) {
-    throw ValueError(
-        message("bincount takes no negative values, but the least is ", data.least.major));
+    throw ValueError(message("bincount takes no negative values, but the least is ",
+                             exact_text(data.least, ElementType::i64)));
   }
   if (data.greatest.major >= static_cast<double>(limits::cells))
-    refuse("the value ", data.greatest.major);
+    refuse("the value ", exact_text(data.greatest, ElementType::u64));
   return std::max(minimum, static_cast<std::int64_t>(data.greatest.major) + 1);
 }
 

@@ -15,6 +15,14 @@ struct Close {
   void operator()(std::FILE* stream) const { (void)std::fclose(stream); }
 };
 
+std::array<std::uint64_t, 2> identity_of(const struct stat& status) {
+  return {status.st_dev, status.st_ino};
+}
+
+std::array<std::int64_t, 2> modified_at(const struct stat& status) {
+  return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
 }  // namespace
 
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
@@ -27,6 +35,8 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
 
   mapped_ = S_ISREG(status.st_mode) && status.st_size > 0;
   if (mapped_) {
+    identity_ = identity_of(status);
+    modified_ = modified_at(status);
     size_ = static_cast<std::size_t>(status.st_size);
     void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0);
     require(start != MAP_FAILED);
@@ -41,6 +51,19 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   }
   start_ = {text, text->data()};
   size_ = text->size();
+}
+
+bool InputFile::has_changed() const noexcept {
+  struct stat status{};
+  if (!mapped_ || stat(path_.c_str(), &status) != 0 || identity_of(status) != identity_)
+    return false;
+  return static_cast<std::size_t>(status.st_size) != size_ || modified_at(status) != modified_;
+}
+
+void InputFile::require_unchanged() const {
+  if (!has_changed()) return;
+  throw FormatError(path_,
+                    "the file changed while it was being read; try again when it is complete");
 }
 
 void InputFile::evict(std::string_view part) const {

@@ -20,33 +20,43 @@ bool orders_agree(const detail::NpyHeader& header) {
          std::find(header.shape.begin(), header.shape.end(), header.size) != header.shape.end();
 }
 
-/// Fills `piece` with the elements from `first` on, counted in the order that is not the stored
-/// one.
+/// Fills `piece` with the elements of a strided array from position `first` on, counted in `order`.
 template <class T>
-void gather(const detail::NpyHeader& header, std::string_view stored, std::int64_t first,
-            std::span<char> piece) {
-  // The axes, from the one that varies fastest in the piece, which is the slowest in the file.
-  auto extents = header.shape;
-  if (header.order == Order::fortran) std::reverse(extents.begin(), extents.end());
-  std::array<std::int64_t, limits::rank> index{};
-  std::array<std::int64_t, limits::rank> strides{};
-  std::int64_t stride = header.size * std::int64_t{sizeof(T)};
+void gather(std::span<const std::int64_t> shape, std::span<const std::int64_t> strides,
+            const char* array, Order order, std::int64_t first, std::span<char> piece) {
+  if (piece.empty()) return;
+  struct Walk {
+    std::int64_t extent, step, index;
+  };
+  // The axes, from the one that varies fastest in the piece.
+  std::array<Walk, limits::rank> all{};
+  const std::span<Walk> axes(all.data(), shape.size());
   std::int64_t offset = 0;
-  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    stride /= extents[axis];
-    strides[axis] = stride;
-    index[axis] = first % extents[axis];
-    first /= extents[axis];
-    offset += index[axis] * stride;
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    const std::size_t axis = order == Order::fortran ? k : axes.size() - 1 - k;
+    axes[k] = {shape[axis], strides[axis] * std::int64_t{sizeof(T)}, first % shape[axis]};
+    first /= shape[axis];
+    offset += axes[k].index * axes[k].step;
   }
   for (std::size_t filled = 0; filled < piece.size(); filled += sizeof(T)) {
-    std::memcpy(piece.data() + filled, stored.data() + offset, sizeof(T));
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-      offset += strides[axis];
-      if (++index[axis] < extents[axis]) break;
-      offset -= std::exchange(index[axis], 0) * strides[axis];
+    std::memcpy(piece.data() + filled, array + offset, sizeof(T));
+    for (Walk& axis : axes) {
+      offset += axis.step;
+      if (++axis.index < axis.extent) break;
+      offset -= std::exchange(axis.index, 0) * axis.step;
     }
   }
+}
+
+/// The strides of the stored array, in elements.
+std::array<std::int64_t, limits::rank> strides_of(const detail::NpyHeader& header) {
+  std::array<std::int64_t, limits::rank> strides{};
+  std::int64_t stride = 1;
+  for (std::size_t k = 0; k < header.shape.size(); ++k) {
+    const std::size_t axis = header.order == Order::fortran ? k : header.shape.size() - 1 - k;
+    strides[axis] = std::exchange(stride, stride * header.shape[axis]);
+  }
+  return strides;
 }
 
 /// The two parts of a complex number keep their places.
@@ -69,6 +79,15 @@ bool are_valid_bools(std::string_view bytes) {
 
 }  // namespace
 
+void detail::pack(ElementType type, std::span<const std::int64_t> shape,
+                  std::span<const std::int64_t> strides, const void* from, void* to, Order order) {
+  const std::span piece(static_cast<char*>(to),
+                        static_cast<std::size_t>(*array_bytes(type, shape)));
+  visit(type, [&]<class T>(std::type_identity<T>) {
+    gather<T>(shape, strides, static_cast<const char*>(from), order, 0, piece);
+  });
+}
+
 NpyFile::NpyFile(std::filesystem::path path)
     : file_(std::move(path)), header_(detail::read_npy_header(file_)) {
   header_.swapped = header_.swapped && size_of(type()) > 1;
@@ -80,6 +99,7 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
     throw ShapeError(message(path().string(), ": cannot read ", count, " elements from position ",
                              first, " on, since there are ", size()));
   }
+  file_.require_unchanged();
   const std::size_t width = size_of(type());
   const auto stored = file_.contents().substr(header_.offset);
   const auto source = stored.substr(static_cast<std::size_t>(first) * width,
@@ -97,7 +117,7 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
   const auto piece = allocate(source.size());
   if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
   visit(type(), [&]<class T>(std::type_identity<T>) {
-    if (reordered) gather<T>(header_, stored, first, piece);
+    if (reordered) gather<T>(shape(), strides_of(header_), stored.data(), order, first, piece);
     if (header_.swapped) swap_bytes<T>(piece);
   });
   if (is_bool) {

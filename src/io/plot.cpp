@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/plot.hpp>
 
 #include <algorithm>
@@ -48,6 +49,7 @@ bool has_even_bins(const Axis& axis) {
 }  // namespace
 
 Plot plot_of(const facet::detail::State& host, int k) {
+  const facet::detail::DefaultFloatMode mode;
   const int lane = host.plane(k, false) * host.sums.parts;
   Plot plot;
   plot.title = host.label;

@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/plot.hpp>
 
 #include <algorithm>
@@ -189,6 +190,7 @@ class Figure {
 }  // namespace detail
 
 std::string draw_svg(const Plot& plot) {
+  const facet::detail::DefaultFloatMode mode;
   detail::check_plot(plot);
   return detail::Figure(plot).draw();
 }

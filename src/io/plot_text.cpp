@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/io/plot.hpp>
 
 #include <sys/ioctl.h>
@@ -221,6 +222,7 @@ Terminal terminal_of(std::FILE* stream) {
 }
 
 std::string draw_text(const Plot& plot, const Terminal& terminal) {
+  const facet::detail::DefaultFloatMode mode;
   detail::check_plot(plot);
   const std::string title = plot.title.empty() ? "" : detail::printable(plot.title) + '\n';
   return title + (plot.axes.size() == 1 ? detail::draw_bars(plot, terminal)

@@ -1,3 +1,4 @@
-facet_add_test(histogram SOURCES axis.cpp cases.cpp edges.cpp functions.cpp policy.cpp)
+facet_add_test(histogram SOURCES axis.cpp cases.cpp edges.cpp functions.cpp policy.cpp
+                                 statistics.cpp)
 facet_add_unit(facet_test_histogram fills guest.cpp kept.cpp lambda.cpp reproducible.cpp
                strategies.cpp)

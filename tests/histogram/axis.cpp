@@ -1,6 +1,7 @@
 #include "histogram/reference.hpp"
 
 #include <list>
+#include <string>
 
 namespace facet::test {
 namespace {
@@ -25,6 +26,64 @@ TEST(Axis, LogEdgesHaveExactEndsAndEitherSign) {
   EXPECT_EQ(Axis::log(2, -100, -1).edges(), (Doubles{-100, -10, -1}));
   const Axis axis = Axis::log(2, 0.3, 2.7);
   EXPECT_THAT(axis.edges(), testing::ElementsAre(0.3, testing::DoubleEq(0.9), 2.7));
+}
+
+TEST(Axis, LogEdgesThatAreRoundNumbersAreTheirLiterals) {
+  const auto literal = [](const std::string& digits, int exponent) {
+    return std::strtod((digits + "e" + std::to_string(exponent)).c_str(), nullptr);
+  };
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const int steps = 1 + static_cast<int>(random() % 40);
+    const int parts = 1 + static_cast<int>(random() % 7);
+    const int decade = static_cast<int>(random() % 580) - 320;
+    const int octave = static_cast<int>(random() % 2050) - 1074;
+    const std::string digits = trial % 2 == 0 ? "1" : std::to_string(random() % 999 + 1);
+    const Axis tens =
+        Axis::log(steps * parts, literal(digits, decade), literal(digits, decade + steps));
+    const Axis twos = Axis::log(steps, -std::ldexp(1.0, octave + steps), -std::ldexp(1.0, octave));
+    for (int i = 0; i <= steps; ++i) {
+      ASSERT_EQ(tens.edge(i * parts), literal(digits, decade + i)) << tens.describe();
+      ASSERT_EQ(twos.edge(steps - i), -std::ldexp(1.0, octave + i)) << twos.describe();
+    }
+  }
+  EXPECT_EQ(Axis::log(8, 1e18, 1e26).edge(5), 1e23);
+  EXPECT_EQ(Axis::log(800'000, 1e18, 1e26).edge(500'000), 1e23);
+  EXPECT_EQ(Axis::log(4, 0.1, 8.1).edges(), (Doubles{0.1, 0.3, 0.9, 2.7, 8.1}));
+  EXPECT_EQ(Axis::log(3, 8, 27).edges(), (Doubles{8, 12, 18, 27}));
+  EXPECT_EQ(Axis::log(2, 1, 2).edge(1), std::sqrt(2.0));
+}
+
+TEST(Axis, StoredLogEdgesStayExactAndLogarithmic) {
+  const Doubles stored{1, 2, 4.000000000000001, 7.999999999999999, 16};
+  const Axis axis = Axis::from_edges(stored).impl_as_kind(AxisKind::log);
+  EXPECT_EQ(axis.kind(), AxisKind::log);
+  EXPECT_EQ(axis.edges(), stored);
+  EXPECT_NE(axis, Axis::log(4, 1, 16));
+  EXPECT_NE(axis.describe(), Axis::log(4, 1, 16).describe());
+  EXPECT_EQ(axis.coarsened(2).edges(), (Doubles{1, stored[2], 16}));
+  EXPECT_EQ(Axis::from_edges({1.0, 5.0, 16.0}).impl_as_kind(AxisKind::log).kind(), AxisKind::edges);
+  const auto samples = on<Kokkos::DefaultExecutionSpace>({4, stored[3]});
+  EXPECT_EQ(read(histogram(Kokkos::DefaultExecutionSpace(), samples, axis).values()),
+            (Counts{0, 1, 0, 1}));
+}
+
+TEST(Axis, IntegerEndsAreNotRounded) {
+  constexpr std::int64_t far = 1'700'000'000'000'000'000;
+  EXPECT_EQ(Axis::uniform(3, far + 100, far + 900).edges<std::int64_t>(),
+            (Counts{far + 100, far + 367, far + 634, far + 900}));
+  EXPECT_EQ(Axis::uniform(2, -far - 3, 1.0).edges<std::int64_t>(),
+            (Counts{-far - 3, -far / 2 - 1, 1}));
+  EXPECT_EQ(Axis::uniform(2, 0, ~0ULL).edges<std::uint64_t>(),
+            (std::vector<std::uint64_t>{0, 1ULL << 63U, ~0ULL}));
+  EXPECT_EQ(Axis::uniform(8, far, far + 256).edge<std::int64_t>(1), far + 32);
+  EXPECT_EQ(Axis::uniform(2, std::int64_t{0}, far).kind(), AxisKind::uniform);
+  EXPECT_THAT([] { Axis::uniform(2, far + 2, far + 1); },
+              throws<AxisError>("002, 1700000000000000001] is reversed"));
+  EXPECT_THAT([] { Axis::uniform(9, far + 1, far + 9); }, throws<AxisError>("too narrow"));
+  EXPECT_THAT([] { Axis::uniform(2, 0.5, far + 1); }, throws<AxisError>("write real numbers"));
+  EXPECT_THAT([] { Axis::uniform(2, -1, ~0ULL); }, throws<AxisError>("write real numbers"));
+  EXPECT_THAT([] { Axis::log(2, 1, far + 1); }, throws<AxisError>("write real numbers"));
 }
 
 TEST(Axis, EdgesComeFromAnyRangeAndKeepTheirType) {

@@ -27,6 +27,23 @@ TYPED_TEST(KnownFaults, WholeNumbersOnWholeEdges) {
             Counts(4, 1));
 }
 
+TYPED_TEST(KnownFaults, RoundNumbersOnLogEdges) {
+  EXPECT_EQ(
+      counts<TypeParam>({1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}, Axis::log(10, 1, 1024)),
+      (Counts{1, 1, 1, 1, 1, 1, 1, 1, 1, 2}));
+  EXPECT_EQ(counts<TypeParam>({1e23}, Axis::log(8, 1e18, 1e26))[5], 1);
+}
+
+TYPED_TEST(KnownFaults, TimesInNanoseconds) {
+  Counts times(1000);
+  std::iota(times.begin(), times.end(), 1'700'000'000'000'000'000);
+  EXPECT_EQ(counts<TypeParam>(times, Axis::uniform(2, times[100], times[900])), (Counts{400, 401}));
+  EXPECT_EQ(counts<TypeParam>(times, 10), Counts(10, 100));
+  EXPECT_EQ(counts<TypeParam>(times, {10, {.axis = {.include_upper = false}}}), Counts(10, 100));
+  EXPECT_THAT([&] { (void)histogram_bin_edges(this->exec, on<TypeParam>(times)); },
+              throws<AxisError>("call choose_axis"));
+}
+
 TYPED_TEST(KnownFaults, APointJustPastTheLastEdge) {
   const Axis axis = Axis::from_edges({0, 1, 2});
   const auto result = histogram2d(this->exec, on<TypeParam>({2, 2.0000001, 0.5}),
@@ -83,7 +100,14 @@ TYPED_TEST(KnownFaults, AnOutlierUnderARule) {
 }
 
 TYPED_TEST(KnownFaults, BincountOfWideIntegers) {
-  EXPECT_THROW((void)bincount(this->exec, on<TypeParam>(Counts{3, 1LL << 62})), LimitError);
+  const auto of = [&](auto value) {
+    return
+        [this, value] { (void)bincount(this->exec, on<TypeParam, decltype(value)>({3, value})); };
+  };
+  using Limits = std::numeric_limits<std::int64_t>;
+  EXPECT_THAT(of(Limits::max()), throws<LimitError>(" 9223372036854775807 "));
+  EXPECT_THAT(of(~std::uint64_t{0}), throws<LimitError>(" 18446744073709551615 "));
+  EXPECT_THAT(of(Limits::min() + 1), throws<ValueError>(" -9223372036854775807"));
   EXPECT_EQ(read(bincount(this->exec, on<TypeParam, std::uint64_t>({2, 0, 2}))), (Counts{1, 0, 2}));
 }
 

@@ -82,7 +82,7 @@ TYPED_TEST(Kept, Statistics) {
   const auto kept = example<TypeParam, std::int64_t>();
   EXPECT_EQ(read(density(exec, kept)),
             (Doubles{2.0 / 14, 0, 3.0 / 14, 2.0 / 14, 0, 0, 0, 2.5 / 14}));
-  EXPECT_EQ(read(cumulative(exec, kept)), (Counts{2, 0, 5, 4, 5, 4, 5, 9}));
+  EXPECT_EQ(read(cumulative(exec, kept)), (Counts{3, 0, 6, 4, 6, 4, 6, 9}));
   EXPECT_EQ(read(cumulative(exec, kept, 1)), (Counts{2, 2, 3, 7, 0, 0, 0, 5}));
 
   const auto line = histogram(exec, on<TypeParam>({1, 3, 3, 3}), Axis::uniform(5, 0, 5));

@@ -194,5 +194,31 @@ TYPED_TEST(NpyOfView, EveryLayoutKeepsItsIndices) {
   expect_layout_is_written<Kokkos::LayoutLeft>(TypeParam{}, this->path);
 }
 
+TEST(NpyFile, RefusesToReadWhatHasChangedInPlace) {
+  const test::TemporaryFolder folder;
+  const auto path = folder / "x.npy";
+  const std::string bytes = npy(describe("|u1", "(2,)"), "ab");
+  write_file(path, bytes);
+  NpyFile replaced(path);
+  write_file(path, bytes);
+  NpyFile rewritten(path);
+  std::filesystem::resize_file(path, 0);
+  EXPECT_THAT(replaced.values<std::uint8_t>(), ElementsAre('a', 'b'));
+  EXPECT_THAT([&] { rewritten.read(0, 2); }, ThrowsMessage<FormatError>(HasSubstr("changed")));
+}
+
+#ifdef _OPENMP
+TEST(NpyFile, AStridedViewIsWrittenInsideAnOpenMpRegion) {
+  const test::TemporaryFolder folder;
+  const Kokkos::View<int**, Kokkos::LayoutRight, Kokkos::HostSpace> table("table", 20'000, 2);
+  table(19'999, 1) = 7;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  write_npy(Kokkos::DefaultHostExecutionSpace(), folder / "x.npy",
+            Kokkos::subview(table, Kokkos::ALL, 1));
+  EXPECT_EQ(NpyFile(folder / "x.npy").values<int>().back(), 7);
+}
+#endif
+
 }  // namespace
 }  // namespace facet::io

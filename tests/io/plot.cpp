@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <limits>
 #include <support/spaces.hpp>
+#include <support/traps.hpp>
 
 // The drawings themselves are tested through the program.
 
@@ -34,6 +36,18 @@ TYPED_TEST(PlotOf, SumsLaterAxesAndSetsFlowApart) {
                                                   "NaN 0; summed over axis 2\n"));
   EXPECT_THROW((void)plot(exec, sums, 2), ValueError);
 }
+
+#ifdef __GLIBC__
+TEST(Draw, SetsOffNoTrap) {
+  using Limits = std::numeric_limits<double>;
+  Plot plot;
+  plot.axes = {Axis::from_edges({-Limits::infinity(), 0.0, 1.0, Limits::infinity()})};
+  plot.values = {Limits::infinity(), -Limits::infinity(), Limits::max()};
+  const test::Traps traps;
+  EXPECT_THAT(draw_text(plot), testing::HasSubstr("total nan"));
+  EXPECT_THAT(draw_svg(plot), testing::HasSubstr("total nan"));
+}
+#endif
 
 TEST(Draw, RefusesValuesThatDoNotFitTheAxes) {
   Plot wrong;

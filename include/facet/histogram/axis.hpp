@@ -3,12 +3,16 @@
 #include <facet/core/error.hpp>
 #include <facet/device/allocate.hpp>
 #include <facet/device/backend/spaces.hpp>
+#include <facet/exec/dispatch.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/histogram/detail/sample.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -37,6 +41,22 @@ struct AxisOptions {
 
 enum class AxisKind : std::uint8_t { uniform, log, edges };
 
+/// An end of an axis's range. Any number converts to one, and a 64-bit integer is not rounded.
+class RangeEnd {
+ public:
+  template <std::convertible_to<double> Number>
+  RangeEnd(Number number) : nearest_(static_cast<double>(number)) {
+    if constexpr (std::integral<Number> && sizeof(Number) == 8) integer_ = detail::to_exact(number);
+  }
+
+  [[nodiscard]] double impl_nearest() const { return nearest_; }
+  [[nodiscard]] const std::optional<detail::Exact>& impl_integer() const { return integer_; }
+
+ private:
+  double nearest_;
+  std::optional<detail::Exact> integer_;
+};
+
 /// A View of edges in memory that `Exec` reaches.
 template <class View, class Exec>
 concept EdgeView = Kokkos::is_view_v<View> && (View::rank() == 1) &&
@@ -48,6 +68,7 @@ struct AxisData;
 
 template <class Edges>
 std::vector<Exact> exact_edges(const Edges& edges) {
+  const DefaultFloatMode mode;
   std::vector<Exact> exact;
   if constexpr (std::ranges::sized_range<const Edges>) exact.reserve(std::ranges::size(edges));
   for (const std::ranges::range_value_t<Edges> edge : edges) {
@@ -59,14 +80,22 @@ std::vector<Exact> exact_edges(const Edges& edges) {
 template <class Exec, class View>
 auto read_edges(const Exec& exec, const View& edges) {
   using Edge = typename View::non_const_value_type;
-  const auto packed =
-      allocate<Kokkos::View<Edge*, typename View::memory_space>>(exec, "edges", edges.size());
-  const auto host = allocate<Kokkos::View<Edge*, Kokkos::HostSpace>>(
-      Kokkos::DefaultHostExecutionSpace{}, "edges on the host", edges.size());
-  Kokkos::deep_copy(exec, packed, edges);
-  Kokkos::deep_copy(exec, host, packed);
-  exec.fence("facet::read edges");
-  return std::vector<Edge>(host.data(), host.data() + host.size());
+  if constexpr (runs_on_host<Exec>) {
+    // Kokkos's copy between host Views would abort inside an OpenMP region.
+    fence(exec, "facet::read edges");
+    std::vector<Edge> host(edges.size());
+    for (std::size_t i = 0; i < host.size(); ++i) host[i] = edges(i);
+    return host;
+  } else {
+    const auto packed =
+        allocate<Kokkos::View<Edge*, typename View::memory_space>>(exec, "edges", edges.size());
+    const auto host = allocate<Kokkos::View<Edge*, Kokkos::HostSpace>>(
+        Kokkos::DefaultHostExecutionSpace{}, "edges on the host", edges.size());
+    Kokkos::deep_copy(exec, packed, edges);
+    Kokkos::deep_copy(exec, host, packed);
+    exec.fence("facet::read edges");
+    return std::vector<Edge>(host.data(), host.data() + host.size());
+  }
 }
 
 }  // namespace detail
@@ -78,11 +107,14 @@ auto read_edges(const Exec& exec, const View& edges) {
 /// for arguments that make no axis, and `LimitError` for more than `limits::cells` bins.
 class Axis {
  public:
-  /// The edges of `numpy.linspace(lower, upper, bins + 1)`.
-  static Axis uniform(std::int64_t bins, double lower, double upper, AxisOptions options = {});
+  /// The edges of `numpy.linspace(lower, upper, bins + 1)`. Where the ends are 64-bit integers that
+  /// doubles would round, or could not part into so many bins, the edges are explicit integers: the
+  /// true ones, rounded up.
+  static Axis uniform(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options = {});
 
-  /// The edges of `numpy.geomspace(lower, upper, bins + 1)` to within rounding, with exact ends.
-  static Axis log(std::int64_t bins, double lower, double upper, AxisOptions options = {});
+  /// Edges in geometric progression, with exact ends and the same bits on every machine. One that
+  /// is a round number, such as 32 or 1e23, is the double that this literal gives.
+  static Axis log(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options = {});
 
   /// Edges that never decrease. They may repeat, be infinite, be 64-bit integers or be complex.
   template <std::ranges::input_range Edges>
@@ -133,6 +165,7 @@ class Axis {
   /// As a `double`, a wider integer is rounded down and a complex edge gives its real part.
   template <Element T = double>
   [[nodiscard]] T edge(std::int64_t i) const {
+    const detail::DefaultFloatMode mode;
     const detail::Exact exact = exact_edge(i);
     if constexpr (detail::is_complex<T>) {
       return T(exact.major, edge_type() == ElementType::c128 ? exact.minor : 0.0);
@@ -162,6 +195,10 @@ class Axis {
 
   /// For messages: "64 log bins on [0.001, 1000], flow".
   [[nodiscard]] std::string describe() const;
+
+  /// These very edges, as an axis of that kind if they fit it: uniform edges to the bit, and log
+  /// edges to within rounding. Throws what the factory of that kind throws for these ends.
+  [[nodiscard]] Axis impl_as_kind(AxisKind kind) const;
 
   [[nodiscard]] const detail::AxisData& impl_data() const { return *data_; }
 

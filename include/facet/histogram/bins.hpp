@@ -20,6 +20,7 @@ enum class BinRule : std::uint8_t { automatic, fd, doane, scott, stone, rice, st
 /// The rule with one of NumPy's names. Throws `ValueError`, which lists them.
 BinRule bin_rule(std::string_view name);
 
+/// For ends that are 64-bit integers, which doubles may round, use `Axis::uniform`.
 struct Range {
   double lower;
   double upper;
@@ -53,7 +54,8 @@ class Bins {
 
 namespace detail {
 Axis choose_axis(const Instance& exec, const RawColumn& samples, const Bins& bins);
-}
+std::vector<double> unrounded_edges(const Axis& axis);
+}  // namespace detail
 
 /// The axis that `bins` gives for these samples. It blocks if it has to look at them.
 ///
@@ -65,11 +67,11 @@ template <ExecutionSpace Exec, ColumnOn<Exec> Samples>
   return detail::choose_axis(exec, detail::raw_column(samples), bins);
 }
 
-/// The edges of `choose_axis`.
+/// The edges of `choose_axis`. Throws `AxisError` if they are integers that doubles would round.
 template <ExecutionSpace Exec, ColumnOn<Exec> Samples>
 [[nodiscard]] std::vector<double> histogram_bin_edges(const Exec& exec, const Samples& samples,
                                                       const Bins& bins = 10) {
-  return facet::choose_axis(exec, samples, bins).edges();
+  return detail::unrounded_edges(facet::choose_axis(exec, samples, bins));
 }
 
 }  // namespace facet

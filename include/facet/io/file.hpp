@@ -2,6 +2,8 @@
 
 #include <facet/io/error.hpp>
 
+#include <array>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -21,8 +23,18 @@ class InputFile {
   /// Lets the system take back the memory that holds `part` of the contents, which stay readable.
   void evict(std::string_view part) const;
 
+  /// Whether the mapped file has been written to since it was opened, so that the contents may be
+  /// a mix of two versions. One that a rename has replaced stays as it was. Safe in a signal
+  /// handler.
+  [[nodiscard]] bool has_changed() const noexcept;
+
+  /// Throws `FormatError` if it `has_changed`.
+  void require_unchanged() const;
+
  private:
   std::filesystem::path path_;
+  std::array<std::uint64_t, 2> identity_{};  ///< the numbers of its device and inode
+  std::array<std::int64_t, 2> modified_{};   ///< seconds and nanoseconds
   std::shared_ptr<char> start_;
   std::size_t size_ = 0;
   bool mapped_ = false;

@@ -2,6 +2,7 @@
 
 #include <facet/core/element_type.hpp>
 #include <facet/device/allocate.hpp>
+#include <facet/exec/dispatch.hpp>
 #include <facet/io/file.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -32,6 +33,10 @@ struct NpyHeader {
   std::size_t offset = 0;  ///< Of the first element, in bytes.
 };
 
+/// Copies a host array, whose strides are in elements, to contiguous memory in `order`.
+void pack(ElementType type, std::span<const std::int64_t> shape,
+          std::span<const std::int64_t> strides, const void* from, void* to, Order order);
+
 }  // namespace detail
 
 /// A NumPy `.npy` file, open for reading whole or in pieces. Its elements come in this machine's
@@ -54,7 +59,8 @@ class NpyFile {
 
   /// The `count` elements from position `first` on, when counted in `order`. They stay valid until
   /// the next read, which reuses their memory: a pass in pieces needs no more than one piece.
-  /// Throws `ShapeError` for a range outside the array, and `OutOfMemoryError`.
+  /// Throws `ShapeError` for a range outside the array, `FormatError` if the file has been written
+  /// to since it was opened, and `OutOfMemoryError`.
   const void* read(std::int64_t first, std::int64_t count, Order order = Order::c);
 
   /// Reads all elements. Throws `TypeError` unless they are of type `T`.
@@ -103,8 +109,12 @@ void write_npy(const Exec& exec, const std::filesystem::path& path, const View& 
   using Packed = std::conditional_t<is_fortran, Kokkos::LayoutLeft, Kokkos::LayoutRight>;
 
   std::array<std::int64_t, View::rank> shape{};
-  for (std::size_t axis = 0; axis != shape.size(); ++axis) {
-    shape[axis] = static_cast<std::int64_t>(view.extent(axis));
+  std::array<std::int64_t, View::rank> strides{};
+  if constexpr (View::rank() > 0) {
+    for (std::size_t axis = 0; axis != shape.size(); ++axis) {
+      shape[axis] = static_cast<std::int64_t>(view.extent(axis));
+      strides[axis] = static_cast<std::int64_t>(view.stride(axis));
+    }
   }
 
   using Value = typename View::non_const_value_type;
@@ -112,10 +122,16 @@ void write_npy(const Exec& exec, const std::filesystem::path& path, const View& 
   Kokkos::View<Value*, Memory> packed;
   if (!std::same_as<Layout, Packed> || view.span() != view.size()) {
     packed = facet::detail::allocate<decltype(packed)>(exec, "io::packed", view.size());
-    Packed layout;
-    std::ranges::copy(shape, layout.dimension);
-    using Shaped = Kokkos::View<typename View::non_const_data_type, Packed, Memory>;
-    Kokkos::deep_copy(exec, Shaped(packed.data(), layout), view);
+    if constexpr (facet::detail::runs_on_host<Exec>) {
+      // Kokkos's copy between host Views would abort inside an OpenMP region.
+      facet::detail::fence(exec, "facet::io::write_npy");
+      detail::pack(element_type_of<Value>, shape, strides, data, packed.data(), order);
+    } else {
+      Packed layout;
+      std::ranges::copy(shape, layout.dimension);
+      using Shaped = Kokkos::View<typename View::non_const_data_type, Packed, Memory>;
+      Kokkos::deep_copy(exec, Shaped(packed.data(), layout), view);
+    }
     data = packed.data();
   }
   Kokkos::View<Value*, Kokkos::HostSpace> host;
