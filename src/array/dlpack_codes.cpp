@@ -40,7 +40,8 @@ ElementType type_from_dlpack(int code, int bits, int lanes) {
                           " bits and ", lanes, " lanes; convert the tensor first"));
 }
 
-DlpackDevice dlpack_device(const Location& location) {
+DlpackDevice dlpack_device(const Instance& instance) {
+  const Location location(instance);
   const DlpackDevice device = numbered(location);
   if (device.type != 0) return device;
   throw UnreachableError(

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace facet::test {
@@ -66,14 +67,48 @@ TEST(DlpackImport, LeavesARefusedTensorToItsOwner) {
   EXPECT_THROW(refused([](DLTensor& tensor) { tensor.shape[0] = -2; }), ShapeError);
 }
 
+/// DLPack's device type for a back end's own memory, or 0 for SYCL, for which Facet has none.
+template <class Exec>
+int device_type_of() {
+  if (detail::runs_on_host<Exec>) return kDLCPU;
+  const std::string_view name = Exec::name();
+  return name == "Cuda" ? int{kDLCUDA} : name == "HIP" ? int{kDLROCM} : 0;
+}
+
+/// Whether DLPack can name the space. If not, this checks that its arrays are refused.
+template <class Exec>
+bool exchanges() {
+  if (device_type_of<Exec>() != 0) return true;
+  EXPECT_THROW((void)to_dlpack(Exec(), Array::allocate(Exec(), ElementType::f32, {2})),
+               UnreachableError);
+  return false;
+}
+
+// PyTorch takes only the types of the host and of a GPU's own memory.
+TYPED_TEST(Dlpack, NamesTheConsumersDeviceForSharedAndPinnedMemory) {
+  const TypeParam exec;
+  const Kokkos::DefaultHostExecutionSpace host;
+  for (const MemoryKind kind : {MemoryKind::shared, MemoryKind::pinned}) {
+    const Array array = Array::from_values(Location(exec, kind), std::vector{1, 2});
+    DLManagedTensor* managed = to_dlpack(host, array);
+    EXPECT_EQ(managed->dl_tensor.device.device_type, kDLCPU);
+    EXPECT_THAT(from_dlpack(host, managed).to_vector<int>(), testing::ElementsAre(1, 2));
+    if (!exchanges<TypeParam>()) continue;
+    managed = to_dlpack(exec, array);
+    EXPECT_EQ(managed->dl_tensor.device.device_type, device_type_of<TypeParam>());
+    EXPECT_EQ(from_dlpack(exec, managed).data(), array.data());
+  }
+}
+
 TYPED_TEST(Dlpack, ExportsWhatItImports) {
+  if (!exchanges<TypeParam>()) return;
   const TypeParam exec;
   const Kokkos::View<Kokkos::complex<float>**, Kokkos::LayoutLeft, TypeParam> view("owner", 3, 2);
   DLManagedTensor* managed = to_dlpack(exec, Array(exec, view).slice(0, 1, 3));
   const DLTensor& tensor = managed->dl_tensor;
   EXPECT_EQ(view.use_count(), 2);
   EXPECT_EQ(tensor.data, view.data() + 1);
-  EXPECT_EQ(tensor.device.device_type, detail::runs_on_host<TypeParam> ? kDLCPU : kDLCUDA);
+  EXPECT_EQ(tensor.device.device_type, device_type_of<TypeParam>());
   EXPECT_EQ(tensor.dtype.code, kDLComplex);
   EXPECT_EQ(tensor.dtype.bits, 64);
   EXPECT_THAT(std::vector(tensor.strides, tensor.strides + tensor.ndim),
@@ -88,6 +123,7 @@ TYPED_TEST(Dlpack, ExportsWhatItImports) {
 }
 
 TYPED_TEST(Dlpack, KeepsAReadOnlyArraySo) {
+  if (!exchanges<TypeParam>()) return;
   const TypeParam exec;
   const Kokkos::View<const float*, TypeParam> view = Kokkos::View<float*, TypeParam>("owner", 2);
   EXPECT_THROW((void)to_dlpack(exec, Array(exec, view)), ValueError);

@@ -52,12 +52,14 @@ struct ImportedTensor {
 }  // namespace detail
 
 /// A tensor that keeps the Array alive until its deleter is called. `consumer` is the instance on
-/// which the other library goes on: as for `Array::view`, it waits for the work on the Array.
+/// which the other library goes on: as for `Array::view`, it waits for the work on the Array. The
+/// tensor names the consumer's device, also for shared and pinned memory, since PyTorch refuses
+/// DLPack's own device types for those.
 /// Throws `UnreachableError`, and `ValueError` for a read-only Array unless `Managed` can say so.
 template <ManagedTensor Managed = DLManagedTensor>
 [[nodiscard]] Managed* to_dlpack(const Instance& consumer, const Array& array) {
   using Exported = detail::ExportedTensor<Managed>;
-  const detail::DlpackDevice device = detail::dlpack_device(array.location());
+  const detail::DlpackDevice device = detail::dlpack_device(consumer);
   array.lend(consumer, array.writable() || !detail::VersionedTensor<Managed>);
 
   auto* exported = new Exported{array, array.shape(), array.strides()};

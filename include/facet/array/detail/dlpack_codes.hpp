@@ -18,8 +18,8 @@ struct DlpackDevice {
   std::int32_t id;
 };
 
-/// Throws `UnreachableError` if Facet knows no number for it.
-DlpackDevice dlpack_device(const Location& location);
+/// The device that an instance runs on. Throws `UnreachableError` if Facet knows no number for it.
+DlpackDevice dlpack_device(const Instance& instance);
 
 /// Throws `UnreachableError` unless it is a memory space of the instance's device.
 Location location_from_dlpack(const Instance& instance, DlpackDevice device);
