@@ -39,7 +39,8 @@ class ProgramSource {
     typename Adder::Holders held;
     const auto in_slot = [&](const RawColumn& column) {
       const std::int64_t stride = sizeof(Word) == 8 && holds<float>(column) ? 2 : 1;
-      return RawColumn{slots[column.size].words, size, stride, column.type};
+      return RawColumn{slots.data(static_cast<std::uint32_t>(column.size)), size, stride,
+                       column.type};
     };
     for (std::int64_t tile = share.begin + thread.rank; tile < share.end;
          tile += thread.team_size) {

@@ -1,8 +1,8 @@
 #include "tile_machine.hpp"
 
 #include <facet/core/arithmetic.hpp>
+#include <facet/exec/limits.hpp>
 #include <facet/exec/teams.hpp>
-#include <facet/histogram/detail/policy.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -13,8 +13,6 @@
 
 namespace facet::detail {
 namespace {
-
-constexpr int team_size = 256;
 
 template <class Word, class Machine>
 struct FoldTile {
@@ -50,7 +48,8 @@ struct Evaluate {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, char* /*scratch*/) const {
-    const std::int64_t thread = std::int64_t{team.league_rank()} * team_size + team.team_rank();
+    const std::int64_t thread =
+        std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
     if (thread >= threads) return;
     typename Machine::Slots slots;
     Subtotal partial = start;
@@ -91,8 +90,11 @@ void launch(const Exec& exec, const Code& code, const Fold* fold, Subtotal* part
   const std::int64_t resident = partial_count(exec, code);
   const std::int64_t threads =
       resident * (fold != nullptr ? 1 : 1 + tiled.tiling.tiles / resident / 8);
+  // The threads share nothing, and small teams spread a short array over more compute units.
+  const DeviceLimits device = limits_of(exec);
+  const int team_size = std::max(device.max_team_size / 4, device.lanes);
   // Kokkos's own loop over a range would take registers that the machine needs.
-  launch_teams<resident_threads>(
+  launch_teams(
       exec, label, {static_cast<int>(divide_up(threads, team_size)), team_size, 0},
       Evaluate<Word, AnyCode>{threads, partials, fold != nullptr ? fold->start : Subtotal{},
                               fold != nullptr ? fold->elements : 0, tiled});
@@ -114,7 +116,10 @@ void launch_for_width(const Exec& exec, const Code& code, const Fold* fold, Subt
 }  // namespace
 
 std::int64_t partial_count(const Instance& instance, const Code& code) {
-  return std::clamp<std::int64_t>(Tiling(code).tiles, 1, concurrency(instance) / 2);
+  // A compute unit has registers for as many threads as its largest team.
+  const DeviceLimits device = limits_of(instance);
+  return std::clamp<std::int64_t>(Tiling(code).tiles, 1,
+                                  device.compute_units * device.max_team_size);
 }
 
 void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Subtotal* partials) {

@@ -3,7 +3,9 @@
 #include <facet/exec/backend/intrinsics.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "elements.hpp"
 #include "numbers.hpp"
@@ -30,7 +32,24 @@ class TileMachine {
     Word words[size];
   };
 
-  using Slots = Tile[limits::program_slots];
+  /// The tiles that wait for later steps. A fill reads them in place as floats, so they are stored
+  /// with `memcpy`, whose bytes may be read as any type. Assigned words could be read only as
+  /// words.
+  class Slots {
+   public:
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Tile load(std::uint32_t slot) const {
+      return tiles_[slot];
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t slot, const Tile tile) {
+      memcpy(&tiles_[slot], &tile, sizeof(Tile));
+    }
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const void* data(std::uint32_t slot) const {
+      return &tiles_[slot];
+    }
+
+   private:
+    Tile tiles_[limits::program_slots];
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION TileMachine(const TiledCode<AnyCode>& code, std::int64_t tile)
       : code_(code),
@@ -43,7 +62,7 @@ class TileMachine {
   /// After `run`: a bit for each element that lies within the arrays, and passes any filter.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements(const Slots& slots) const {
     const std::uint32_t passed =
-        code_.condition < 0 ? all_elements : truths(slots[code_.steps[code_.condition].slot]);
+        code_.condition < 0 ? all_elements : truths(slots.load(code_.steps[code_.condition].slot));
     if (is_full()) return passed;
     std::uint32_t bits = 0;
     FACET_UNROLL
@@ -80,7 +99,7 @@ class TileMachine {
         dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
       }
       if (step.output >= 0) exchange<true>(a, step.output);
-      if (step.kept) slots[step.slot] = a;
+      if (step.kept) slots.store(step.slot, a);
     }
     return a;
   }
@@ -118,7 +137,7 @@ class TileMachine {
   KOKKOS_FORCEINLINE_FUNCTION int take_shortcuts(int i, Tile& a, Slots& slots) const {
     const auto read = [&](Tile& tile, std::uint32_t place) {
       if (place < Shortcut::inputs) {
-        tile = slots[place];
+        tile = slots.load(place);
       } else {
         move_packs<false, sizeof(Word)>(tile, code_.arrays[place - Shortcut::inputs]);
       }
@@ -136,7 +155,7 @@ class TileMachine {
         repeat(b, step.second() - Shortcut::constants);
         combine(step.kind(), a, b);
       }
-      if (step.kept() != Shortcut::latest) slots[step.kept()] = a;
+      if (step.kept() != Shortcut::latest) slots.store(step.kept(), a);
       step = next;
     }
     return i;
@@ -196,7 +215,7 @@ class TileMachine {
     } else if (operand.index + 1 == step) {
       tile = latest;
     } else {
-      tile = slots[code_.steps[operand.index].slot];
+      tile = slots.load(code_.steps[operand.index].slot);
     }
   }
 

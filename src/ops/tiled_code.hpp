@@ -13,7 +13,11 @@ namespace facet::detail {
 /// ones.
 struct Tiling {
   static constexpr int packs = 2;
-  static constexpr int neighbours = 32;
+
+  /// The threads whose packs interleave. Any number is correct, and the loads coalesce wherever it
+  /// is a multiple of the lanes, as this is on every GPU. A constant keeps the offsets out of
+  /// registers.
+  static constexpr int neighbours = 64;
 
   explicit Tiling(const Code& code);
 
