@@ -2,6 +2,7 @@
 #include <facet/core/message.hpp>
 
 #include <algorithm>
+#include <exception>
 #include <functional>
 #include <utility>
 
@@ -53,6 +54,13 @@ void check_axis(const Array& array, int axis) {
 
 }  // namespace
 
+detail::ArrayStorage::~ArrayStorage() {
+  try {
+    order->retire(buffer);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
+  }
+}
+
 Array::Array(std::shared_ptr<detail::ArrayStorage> storage, ElementType type, const Shape& shape,
              Order order)
     : storage_(std::move(storage)),
@@ -89,7 +97,7 @@ Array Array::wrap(const Location& location, void* data, ElementType type, const 
               type, shape, Order::row_major);
   array.data_ = first;
   array.strides_ = strides;
-  array.storage_->lend(location.instance, true);
+  array.storage_->order->lend(location.instance, true);
   return array;
 }
 
@@ -214,10 +222,10 @@ void Array::check_view(ElementType wanted, std::size_t alignment, int wanted_ran
 void Array::lend(const Instance& instance, bool for_writing) const {
   detail::check_reaches(instance, *this);
   if (for_writing) detail::check_writable(*this);
-  storage_->lend(instance, for_writing);
+  storage_->order->lend(instance, for_writing);
 }
 
-void Array::wait() const { storage_->wait(); }
+void Array::wait() const { storage_->order->wait(); }
 
 std::string to_string(const Array& array) {
   return message(name(array.type()), " array of shape ", to_string(array.shape()));

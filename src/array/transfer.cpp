@@ -1,6 +1,7 @@
 #include <facet/array/array.hpp>
 #include <facet/array/edges.hpp>
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 
 #include <algorithm>
 
@@ -49,6 +50,7 @@ auto with_edges(const Array& edges, const Body& body) {
   if (edges.rank() != 1) {
     throw ShapeError(message("edges are a vector, and not the ", to_string(edges)));
   }
+  const DefaultFloatMode mode;
   return visit(edges.type(),
                [&]<class T>(std::type_identity<T>) { return body(edges.to_vector<T>()); });
 }

@@ -1,6 +1,7 @@
 #include <facet/core/message.hpp>
 #include <facet/ops/histogram.hpp>
 
+#include <mutex>
 #include <utility>
 
 #include "../array/storage.hpp"
@@ -20,14 +21,34 @@ std::int64_t stored_count(const detail::State& state) {
   return static_cast<std::int64_t>(state.sums.size() / state.sums.parts);
 }
 
-Array wrap_sums(const Location& location, const detail::State& state, const SharedState& owner) {
-  return Array::wrap(location, state.sums.words, stored_type(state), {stored_count(state)}, {1},
-                     owner);
+/// The one order of all work that the runtime does on a typed histogram. It outlives each wrapper,
+/// since a GPU may still have that wrapper's work when the next one is made.
+std::shared_ptr<detail::WorkOrder> work_order_of(detail::State& state) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (!state.work_order) state.work_order = std::make_shared<detail::WorkOrder>();
+  return std::static_pointer_cast<detail::WorkOrder>(state.work_order);
 }
 
-Array wrap_tallies(const Location& location, const detail::State& state, const SharedState& owner) {
-  return Array::wrap(location, static_cast<void*>(state.sums.tallies), ElementType::i64,
-                     {detail::tally_count}, {1}, owner);
+/// As `Array::wrap`, for a vector in the memory of a typed histogram.
+Array wrap_part(const Location& location, const SharedState& state, void* data, ElementType type,
+                std::int64_t count) {
+  const Buffer buffer(location, data, static_cast<std::size_t>(count) * size_of(type), state);
+  Array part(std::make_shared<detail::ArrayStorage>(location, buffer, work_order_of(*state)), type,
+             {count}, Order::row_major);
+  part.lend(location.instance, true);
+  return part;
+}
+
+/// Queues `body()` on the histogram's instance, with no other thread's write in between.
+template <class Body>
+void as_one_use(const AnyHistogram& histogram, bool writes, const Body& body) {
+  const Value value = histogram;
+  detail::Work work(histogram.location().instance);
+  for (const Array& part : value.parts()) work.use(part, writes);
+  work.start();
+  body();
+  work.finish();
 }
 
 detail::SumType checked_sum(ElementType sum) {
@@ -80,8 +101,10 @@ AnyHistogram::AnyHistogram(const Location& location, std::string label, std::vec
 
 AnyHistogram::AnyHistogram(const Location& location, SharedState state)
     : state_(std::move(state)),
-      sums_(wrap_sums(location, *state_, state_)),
-      support_(wrap_tallies(location, *state_, state_)) {}
+      sums_(wrap_part(location, state_, state_->sums.words, stored_type(*state_),
+                      stored_count(*state_))),
+      support_(wrap_part(location, state_, state_->sums.tallies, ElementType::i64,
+                         detail::tally_count)) {}
 
 AnyHistogram::AnyHistogram(const Value& value)
     : state_(std::any_cast<SharedState>(histogram_in(value).description)),
@@ -107,13 +130,13 @@ Array AnyHistogram::plane(int k, bool of_squares) const {
 }
 
 void AnyHistogram::reset() const {
-  impl_lend(location().instance);
-  detail::reset(location().instance, *state_);
+  as_one_use(*this, true, [&] { detail::reset(location().instance, *state_); });
 }
 
 Tallies AnyHistogram::tallies() const {
-  support_.wait();
-  return detail::read_tallies(location().instance, *state_);
+  Tallies result;
+  as_one_use(*this, false, [&] { result = detail::read_tallies(location().instance, *state_); });
+  return result;
 }
 
 void AnyHistogram::check_sum(detail::SumType sum) const {
@@ -127,8 +150,14 @@ void AnyHistogram::check_sum(detail::SumType sum) const {
 void AnyHistogram::copy_into(const detail::State& host) const {
   const Kokkos::DefaultHostExecutionSpace space;
   detail::fence(space, "facet::copy");
-  detail::transfer(wrap_sums(space, host, {}), sums_).wait();
-  detail::transfer(wrap_tallies(space, host, {}), support_.slice(0, 0, detail::tally_count)).wait();
+  const auto copy = [&](void* to, const Array& from) {
+    detail::transfer(Array::wrap(space, to, from.type(), from.shape(), {1}), from).wait();
+  };
+  as_one_use(*this, false, [&] {
+    host.history.add(state_->history);
+    copy(host.sums.words, sums_);
+    copy(host.sums.tallies, support_.slice(0, 0, detail::tally_count));
+  });
 }
 
 AnyHistogram AnyHistogram::impl_on_host() const {

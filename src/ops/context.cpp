@@ -1,6 +1,7 @@
 #include <facet/core/message.hpp>
 #include <facet/device/discover.hpp>
 #include <facet/device/select.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/ops/context.hpp>
 
 #include <cxxabi.h>
@@ -256,8 +257,11 @@ Result Context::call(std::string_view operation, std::span<const Value> inputs,
   detail::CallFrame frame{operation, site, instance, work, inputs, options, result.outputs};
   Call call(frame);
   // Not for a caller's kernel, which might wait for an Array of a thread that waits for its turn.
-  std::optional<detail::Turns::Turn> turn;
-  if (decision->kernel->builtin && !detail::is_host(instance)) turn.emplace(site.turns(), instance);
+  std::optional<detail::Turn> turn;
+  if (decision->kernel->builtin && !detail::is_host(instance)) turn.emplace(instance);
+  // A caller's kernel keeps the caller's traps and rounding.
+  std::optional<detail::DefaultFloatMode> mode;
+  if (decision->kernel->builtin) mode.emplace();
   decision->kernel->run(call);
   result.event = work.finish();
   return result;

@@ -22,7 +22,7 @@ Pool::Block Pool::find_spare(const Instance& writer, std::size_t size) {
   std::vector<Block>& blocks = found->second;
   // The latest is the likeliest to be in cache.
   for (auto block = blocks.end(); block != blocks.begin();) {
-    if (!(*--block)->is_free_for(writer)) continue;
+    if (!(*--block)->order->is_free_for(writer)) continue;
     Block taken = std::move(*block);
     blocks.erase(block);
     spare_bytes_ -= size;
@@ -76,7 +76,7 @@ void Pool::trim() {
   spare_bytes_ = 0;
   lock.unlock();
   for (const auto& entry : spare) {
-    for (const Block& block : entry.second) block->wait();
+    for (const Block& block : entry.second) block->order->wait();
   }
 }
 

@@ -9,17 +9,17 @@
 
 namespace facet::detail {
 
-Turns::Turn::Turn(Turns& turns, const Instance& instance) : turns_(turns), instance_(instance) {
+Turn::Turn(const Instance& instance) : instance_(instance) {
   const auto is_equal = [&](const Instance* other) { return *other == instance; };
-  std::unique_lock lock(turns.mutex_);
-  turns.ended_.wait(lock, [&] { return std::ranges::none_of(turns.taken_, is_equal); });
-  turns.taken_.push_back(&instance);
+  std::unique_lock lock(mutex);
+  ended.wait(lock, [&] { return std::ranges::none_of(taken, is_equal); });
+  taken.push_back(&instance);
 }
 
-Turns::Turn::~Turn() {
-  const std::lock_guard lock(turns_.mutex_);
-  std::erase(turns_.taken_, &instance_);
-  turns_.ended_.notify_all();
+Turn::~Turn() {
+  const std::lock_guard lock(mutex);
+  std::erase(taken, &instance_);
+  ended.notify_all();
 }
 
 const Instance& Site::instance() {

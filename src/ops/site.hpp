@@ -15,27 +15,22 @@
 
 namespace facet::detail {
 
-/// Lets one thread at a time have each instance. Kokkos's reductions and scans on a CUDA instance
-/// share its work space and the place of their result, and take no lock.
-class Turns {
+/// Lets one thread at a time have each instance, whatever its context. Kokkos's reductions and
+/// scans on a CUDA instance share its work space and the place of their result, and take no lock.
+class Turn {
  public:
-  class Turn {
-   public:
-    /// Waits until no other turn has an equal instance.
-    Turn(Turns& turns, const Instance& instance);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
-
-   private:
-    Turns& turns_;
-    const Instance& instance_;
-  };
+  /// Waits until no other turn has an equal instance.
+  explicit Turn(const Instance& instance);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
 
  private:
-  std::mutex mutex_;
-  std::condition_variable ended_;
-  std::vector<const Instance*> taken_;
+  static inline std::mutex mutex;
+  static inline std::condition_variable ended;
+  static inline std::vector<const Instance*> taken;
+
+  const Instance& instance_;
 };
 
 /// What a context has on one of its devices.
@@ -59,8 +54,6 @@ class Site {
   /// Queues a copy of an array from another device.
   Array fetch(const Instance& instance, const Array& array);
 
-  [[nodiscard]] Turns& turns() { return turns_; }
-
   void release_memory();
   void close();
 
@@ -71,7 +64,6 @@ class Site {
   std::shared_ptr<Retired> retired_;
   std::shared_ptr<Pool> own_ = std::make_shared<Pool>(MemoryKind::device);
   std::shared_ptr<Pool> pinned_ = std::make_shared<Pool>(MemoryKind::pinned);
-  Turns turns_;
 
   std::mutex mutex_;
   std::atomic<bool> has_instance_ = false;

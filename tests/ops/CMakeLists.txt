@@ -1,4 +1,4 @@
-facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp placement.cpp
+facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp placement.cpp threads.cpp
                LIBRARIES Facet::runtime)
 if(TARGET Facet::sparse)
   facet_add_unit(facet_test_ops main sparse.cpp)

@@ -177,7 +177,8 @@ TEST_F(Events, LetACallerDropItsArgumentsAtOnce) {
   gate.open();
   EXPECT_EQ(result.array().item<double>(), 350'000);
   EXPECT_THAT(counts.array().to_vector<std::int64_t>(), ElementsAre(2, 1));
-  EXPECT_GT(result.event.elapsed().count(), 0);
+  EXPECT_EQ(result.event.elapsed().count() > 0,
+            result.device->aspects.has(Aspect::queue_profiling));
   counts.event.wait();
   context.call("add", {x, x});
   EXPECT_EQ(witness.use_count(), 1);

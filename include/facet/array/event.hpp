@@ -16,6 +16,7 @@ namespace detail {
 struct Marks;
 struct ArrayStorage;
 class Work;
+class WorkOrder;
 
 /// Adds an event that is a back end's own to a list, in place of earlier ones on its instance.
 void add_latest(std::vector<Event>& events, const Event& event);
@@ -48,8 +49,8 @@ class Event {
   [[nodiscard]] Duration elapsed() const;
 
  private:
-  friend struct detail::ArrayStorage;
   friend class detail::Work;
+  friend class detail::WorkOrder;
   friend void detail::add_latest(std::vector<Event>& events, const Event& event);
 
   Event(std::shared_ptr<const detail::Marks> marks, Duration elapsed)

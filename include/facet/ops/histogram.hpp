@@ -51,7 +51,8 @@ class AnyHistogram {
   AnyHistogram(const Location& location, std::string label, std::vector<Axis> axes, ElementType sum,
                const HistogramOptions& options = {});
 
-  /// Shares the sums of a typed one, as an Array does the elements of a View.
+  /// Shares the sums of a typed one, as an Array does the elements of a View. All that are made
+  /// from one `Histogram`, on any threads, share the order of the work on it.
   template <class Sum, int Rank, class Memory, Reaches<Memory> Exec>
   AnyHistogram(const Exec& exec, const Histogram<Sum, Rank, Memory>& histogram)
       : AnyHistogram(
