@@ -1,5 +1,6 @@
 #include <facet/core/message.hpp>
 #include <facet/device/error.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/mpi/place.hpp>
 
 #include <algorithm>
@@ -32,6 +33,7 @@ class Node {
   [[nodiscard]] detail::Communicator ranks() const { return detail::Communicator(handle_); }
 
  private:
+  facet::detail::DefaultFloatMode mode_;  ///< MPI may add the sums of a reduction under way.
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
 
