@@ -61,14 +61,6 @@ Axis own_edges(const JsonNode& edges, const JsonNode& own, const AxisOptions& op
   return axis;
 }
 
-/// Another machine's `pow` may give other log edges, and then the stored ones stay as they are.
-Axis with_kind(const Axis& axis, AxisKind kind) {
-  if (kind == AxisKind::edges) return axis;
-  const Axis ranged = (kind == AxisKind::log ? Axis::log : Axis::uniform)(
-      axis.bins(), axis.lower(), axis.upper(), axis.options());
-  return ranged == axis ? ranged : axis;
-}
-
 Axis build_axis(const JsonNode& node) {
   const StoredAxis stored(node);
   const bool flow = stored.underflow || stored.overflow;
@@ -96,8 +88,8 @@ Axis build_axis(const JsonNode& node) {
                          node["upper"].number<double>(), options);
   }
   if (!own) return Axis::from_edges(numbers<double>(node["edges"]), options);
-  return with_kind(own_edges(node["edges"], *own, options),
-                   static_cast<AxisKind>((*own)["kind"].choice(axis_kind_names)));
+  const auto kind = static_cast<AxisKind>((*own)["kind"].choice(axis_kind_names));
+  return own_edges(node["edges"], *own, options).impl_as_kind(kind);
 }
 
 }  // namespace
