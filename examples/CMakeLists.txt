@@ -14,19 +14,25 @@ target_compile_definitions(${two_stream}
 
 if(FACET_ENABLE_TESTS)
   # No particle is lost, the wave grows within 10% of theory, and energy is kept to 0.5%.
-  add_test(NAME two_stream COMMAND ${two_stream} 500000 one_rank.json)
+  add_test(NAME two_stream COMMAND ${two_stream} 500000 -o one_rank.json)
   set_tests_properties(
     two_stream
     PROPERTIES ENVIRONMENT "${facet_test_environment}"
                FIXTURES_SETUP two_stream_counts
                PASS_REGULAR_EXPRESSION
                "total 500000, dropped 0, NaN 0.*grew at a rate of 0\\.3[2-8].*changed by -?0\\.[0-4]")
+
+  # A file that is named without -o is the deck, whatever its extension, and is never written.
+  configure_file(two_stream.jsonc deck.json COPYONLY)
+  add_test(NAME two_stream_keeps_its_deck COMMAND ${two_stream} 10000 deck.json -o ./deck.json)
+  set_tests_properties(two_stream_keeps_its_deck PROPERTIES ENVIRONMENT "${facet_test_environment}"
+                       PASS_REGULAR_EXPRESSION "would overwrite the deck")
 endif()
 
 if(FACET_ENABLE_TESTS AND TARGET Facet::mpi)
   add_test(NAME two_stream_on_ranks
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
-                   $<TARGET_FILE:${two_stream}> 500000 three_ranks.json)
+                   $<TARGET_FILE:${two_stream}> 500000 -o three_ranks.json)
   set_tests_properties(two_stream_on_ranks PROPERTIES ENVIRONMENT "${facet_mpi_environment}"
                                                       FIXTURES_SETUP two_stream_counts PROCESSORS 3)
   add_test(NAME two_stream_counts_agree COMMAND ${CMAKE_COMMAND} -E compare_files one_rank.json

@@ -1,7 +1,7 @@
 // Two beams of electrons stream through each other, over a fixed background of ions. A small wave
 // feeds on them and grows, until it rolls them up into vortices in phase space.
 //
-//   [mpiexec -n RANKS] two_stream [PARTICLES] [DECK.jsonc] [PICTURE.svg] [HISTOGRAM.json]
+//   [mpiexec -n RANKS] two_stream [PARTICLES] [DECK.jsonc] [-o PICTURE.svg] [-o HISTOGRAM.json]
 //
 // This is a periodic, one-dimensional, electrostatic particle-in-cell code. Time is in units of
 // the inverse plasma frequency, and velocity in units of the beams' speed.
@@ -19,10 +19,12 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <functional>
 #include <numbers>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "deck.hpp"
@@ -168,21 +170,28 @@ struct Settings {
 
 Settings read_settings(const std::vector<std::string_view>& words) {
   Settings settings;
-  for (const std::string_view word : words) {
-    if (word.ends_with(".jsonc")) {
+  constexpr const char* usage =
+      "the arguments are [PARTICLES, from 10000 up] [DECK.jsonc] [-o PICTURE.svg] "
+      "[-o HISTOGRAM.json]";
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (word == "-o" && i + 1 < words.size()) {
+      const std::string_view output = words[++i];
+      if (!output.ends_with(".svg") && !output.ends_with(".json")) throw facet::ValueError(usage);
+      (output.ends_with(".svg") ? settings.picture : settings.histogram) = output;
+    } else if (word.ends_with(".jsonc") || word.ends_with(".json")) {
       settings.deck = word;
-    } else if (word.ends_with(".svg")) {
-      settings.picture = word;
-    } else if (word.ends_with(".json")) {
-      settings.histogram = word;
     } else {
       const auto [end, error] =
           std::from_chars(word.data(), word.data() + word.size(), settings.particles);
-      if (error == std::errc{} && *end == '\0' && settings.particles >= 10'000) continue;
-      throw facet::ValueError(
-          "the arguments are [PARTICLES, from 10000 up] [DECK.jsonc] [PICTURE.svg] "
-          "[HISTOGRAM.json]");
+      if (error != std::errc{} || *end != '\0' || settings.particles < 10'000)
+        throw facet::ValueError(usage);
     }
+  }
+  for (const std::string& output : {settings.picture, settings.histogram}) {
+    std::error_code absent;
+    if (!std::filesystem::equivalent(output, settings.deck, absent)) continue;
+    throw facet::ValueError("-o " + output + " would overwrite the deck; give it another name");
   }
   return settings;
 }

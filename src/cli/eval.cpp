@@ -6,6 +6,7 @@
 #include <facet/ops/sparse.hpp>
 #endif
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 #include <iostream>
@@ -13,6 +14,7 @@
 
 #include "../io/text.hpp"
 #include "commands.hpp"
+#include "files.hpp"
 #include "job.hpp"
 #include "progress.hpp"
 
@@ -72,6 +74,20 @@ void check_output_name(const std::string& name) {
                            "\"; for text, leave out -o"));
 }
 
+/// The result of a run, once it no longer depends on the files.
+Value finished(const RunResult& run, const std::vector<Value>& inputs) {
+  run.wait();
+  const Value& result = run["result"];
+  const Array* array = result.if_array();
+  const auto is_result = [&](const Value& input) {
+    return array != nullptr && input.if_array() != nullptr && input.array().data() == array->data();
+  };
+  if (std::ranges::none_of(inputs, is_result)) return result;
+  const Array copy = array->copy_to(Kokkos::DefaultHostExecutionSpace());
+  copy.wait();
+  return copy;
+}
+
 void report(const Value& result, io::OutputFile* output) {
   Progress progress("writing");
   if (output != nullptr) progress.show();
@@ -96,6 +112,7 @@ void run_eval(const EvalArguments& arguments) {
       throw ValueError(message("an input is NAME=FILE, such as x=x.npy, not '", text, "'"));
     graph.input(binding->name);
     paths.push_back(binding->path);
+    watch_input(binding->path);
   }
   graph.output("result", graph.parse(arguments.expression));
 
@@ -108,11 +125,14 @@ void run_eval(const EvalArguments& arguments) {
   inputs.reserve(paths.size());
   for (const std::string& path : paths) {
     inputs.push_back(announced("reading", [&]() -> Value {
-      if (!has_extension(path, ".mtx")) return whole_array(files.emplace_back(path));
-      return read_matrix(runtime.context().instance(device), path);
+      if (has_extension(path, ".mtx")) return read_matrix(runtime.context().instance(device), path);
+      io::NpyFile& file = files.emplace_back(path);
+      return whole_array(file, Shape(file.shape()));
     }));
   }
-  const Value result = announced("evaluating", [&] { return executor.run(inputs)["result"]; });
+  const Value result =
+      announced("evaluating", [&] { return finished(executor.run(inputs), inputs); });
+  require_unchanged_inputs();
   report(result, output.get());
   if (arguments.explain) std::cerr << io::detail::printable_lines(executor.plans()[0].text);
 }

@@ -3,6 +3,7 @@
 #include <facet/core/message.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -17,8 +18,11 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 /// The files, as the inputs of a graph.
 class Reader {
  public:
-  /// Unless they are `paired`, each keeps its shape, and all is one piece.
-  Reader(std::span<io::NpyFile> files, bool paired) : files_(files), paired_(paired) {}
+  /// With no `shapes`, the files are flat and go in pieces. Otherwise all is one piece.
+  Reader(std::span<io::NpyFile> files, std::span<const Shape> shapes)
+      : files_(files), shapes_(shapes) {}
+  explicit Reader(Quantities& all)
+      : Reader(all.files, all.elementwise ? std::span<const Shape>() : all.shapes) {}
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
 
@@ -31,9 +35,9 @@ class Reader {
     std::vector<Value> inputs;
     inputs.reserve(files_.size());
     for (io::NpyFile& file : files_) {
-      inputs.emplace_back(
-          paired_ ? Array::wrap(Host(), file.read(first, count, order), file.type(), {count}, {1})
-                  : whole_array(file));
+      inputs.emplace_back(shapes_.empty() ? Array::wrap(Host(), file.read(first, count, order),
+                                                        file.type(), {count}, {1})
+                                          : whole_array(file, shapes_[inputs.size()]));
     }
     return inputs;
   }
@@ -44,12 +48,12 @@ class Reader {
     std::size_t bytes = 0;
     for (const io::NpyFile& file : files_) bytes += size_of(file.type());
     const std::int64_t most =
-        paired_ ? (std::int64_t{64} << 20) / static_cast<std::int64_t>(bytes) : size();
+        shapes_.empty() ? (std::int64_t{64} << 20) / static_cast<std::int64_t>(bytes) : size();
     Progress progress(task);
     std::int64_t first = 0;
     do {
       if (size() > most) progress.show(first, size());
-      if (!paired_) progress.show();
+      if (!shapes_.empty()) progress.show();
       body(piece(first, std::min(most, size() - first)));
       first += most;
     } while (first < size());
@@ -62,7 +66,7 @@ class Reader {
 
  private:
   std::span<io::NpyFile> files_;
-  bool paired_;
+  std::span<const Shape> shapes_;
 };
 
 /// Works out a quantity on the host, which has the data, and would spend longer on sending it.
@@ -70,8 +74,7 @@ class HostColumn {
  public:
   HostColumn(Context& context, Quantities& all, const Quantity& quantity)
       : alone_(quantity.file && !all.where && all.elementwise),
-        reader_(alone_ ? std::span(all.files).subspan(*quantity.file, 1) : all.files,
-                all.elementwise),
+        reader_(alone_ ? Reader(std::span(all.files).subspan(*quantity.file, 1), {}) : Reader(all)),
         executor_(context, graph_for(all, quantity), {.instance = Host()}) {}
 
   [[nodiscard]] Reader& reader() { return reader_; }
@@ -119,6 +122,74 @@ Axis axis_for(HostColumn& column, const Bins& bins) {
   return axis;
 }
 
+/// Fills a histogram with sums of type `sum`, and brings it to the host. `graph` may have outputs,
+/// which `each_run` gets.
+template <class EachRun>
+AnyHistogram filled(Runtime& runtime, Quantities& quantities, Graph graph,
+                    const std::vector<Axis>& axes, const std::vector<Graph::Operand>& columns,
+                    ElementType sum, const EachRun& each_run) {
+  // Squares give readers the right errors for real weights. Integer weights count repeats.
+  const std::string& device = runtime.device().name;
+  const AnyHistogram histogram(runtime.context().instance(device), "histogram", axes, sum,
+                               {.squares = !types::integers.has(sum)});
+  graph.fill(histogram, columns,
+             quantities.where ? std::optional(quantities.where->node) : std::nullopt);
+  Executor executor(runtime.context(), graph, {.device = device});
+  Reader(quantities).in_pieces("filling", [&](const std::vector<Value>& inputs) {
+    const RunResult run = executor.run(inputs);
+    run.wait();  // The next read reuses a piece's memory.
+    each_run(run);
+  });
+  return histogram.impl_on_host();
+}
+
+/// An integer sum that has wrapped around is a multiple of 2^64 from the same sum in doubles.
+void check_not_wrapped(const detail::State& whole, const detail::State& real,
+                       const Quantity& weights) {
+  for (std::uint32_t cell = 0; cell < whole.sums.cells; ++cell) {
+    const auto bits = static_cast<const std::int64_t*>(whole.sums.words)[whole.sums.word(0, cell)];
+    const double sum = whole.type.element == ElementType::u64
+                           ? static_cast<double>(static_cast<std::uint64_t>(bits))
+                           : static_cast<double>(bits);
+    const double rounded = static_cast<const double*>(real.sums.words)[real.sums.word(0, cell)];
+    if (std::abs(sum - rounded) < 0x1p63) continue;
+    throw LimitError(detail::message(
+        "the weights of one bin add up to about ", rounded, ", which ", name(whole.type.element),
+        " cannot hold; write --weights ",
+        weights.file ? "'float64(w)' w=" + weights.text : "'float64(" + weights.text + ")'"));
+  }
+}
+
+/// As `filled`, for integer weights of which `sample` is a part. Throws if a sum would wrap around.
+AnyHistogram filled_with_integers(Runtime& runtime, Quantities& quantities,
+                                  const std::vector<Axis>& axes,
+                                  std::vector<Graph::Operand> columns, const Array& sample) {
+  const auto longest = std::ranges::max_element(quantities.files, {}, &io::NpyFile::size);
+  const auto samples = static_cast<double>(std::max(sample.size(), longest->size()));
+  Graph graph = quantities.graph;
+  const Node real = graph.apply("cast", {columns.back()}, {.attribute = ElementType::f64});
+
+  // No sum can be greater than `bound`. For narrow weights, their type is enough to tell.
+  double bound = std::ldexp(samples, 8 * static_cast<int>(size_of(sample.type())));
+  const bool measures = bound >= 0x1p62;
+  if (measures) {
+    bound = 0;
+    graph.output("bound", graph.apply("sum", {graph.apply("absolute", {real})}));
+  }
+  AnyHistogram histogram =
+      filled(runtime, quantities, graph, axes, columns, sum_type_for(sample.type()),
+             [&](const RunResult& run) {
+               if (measures)
+                 bound += run.array("bound").item<double>() * (sample.rank() == 0 ? samples : 1);
+             });
+  if (bound < 0x1p62) return histogram;
+  columns.back() = real;
+  const AnyHistogram rounded =
+      filled(runtime, quantities, graph, axes, columns, ElementType::f64, [](const RunResult&) {});
+  check_not_wrapped(histogram.impl_state(), rounded.impl_state(), *quantities.weights);
+  return histogram;
+}
+
 }  // namespace
 
 AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::vector<Bins>& bins) {
@@ -151,19 +222,10 @@ AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::v
     check_pairs(sample);
     sum = sum_type_for(sample.type());
     columns.emplace_back(quantities.weights->node);
+    if (types::integers.has(sum))
+      return filled_with_integers(runtime, quantities, axes, columns, sample);
   }
-  // Squares give readers the right errors for real weights. Integer weights count repeats.
-  const std::string& device = runtime.device().name;
-  const AnyHistogram histogram(context.instance(device), "histogram", axes, sum,
-                               {.squares = !types::integers.has(sum)});
-  Graph graph = quantities.graph;
-  graph.fill(histogram, columns,
-             quantities.where ? std::optional(quantities.where->node) : std::nullopt);
-  Executor executor(context, graph, {.device = device});
-  // The next read reuses a piece's memory.
-  Reader(quantities.files, quantities.elementwise)
-      .in_pieces("filling", [&](const std::vector<Value>& inputs) { executor.run(inputs).wait(); });
-  return histogram.impl_on_host();
+  return filled(runtime, quantities, quantities.graph, axes, columns, sum, [](const RunResult&) {});
 }
 
 }  // namespace facet::cli

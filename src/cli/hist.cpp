@@ -6,6 +6,7 @@
 #include "axis_options.hpp"
 #include "commands.hpp"
 #include "feed.hpp"
+#include "files.hpp"
 
 namespace facet::cli {
 namespace {
@@ -52,8 +53,9 @@ void run_hist(const HistArguments& arguments) {
   const std::vector<Bins> bins = requested_bins(arguments.axis_options, labels);
   Runtime runtime(arguments.device);
   const auto output = open_output(arguments.output);
-  report(histogram_of(runtime, quantities, bins).impl_state(), arguments, format, output.get(),
-         quantities.weights);
+  const AnyHistogram histogram = histogram_of(runtime, quantities, bins);
+  require_unchanged_inputs();
+  report(histogram.impl_state(), arguments, format, output.get(), quantities.weights);
 }
 
 }  // namespace facet::cli

@@ -2,11 +2,6 @@
 
 #include <facet/device.hpp>
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
-#include <csignal>
 #include <utility>
 #include <vector>
 
@@ -23,32 +18,12 @@ Device place_evaluation(const DeviceChoice& choice, const Table& table) {
   return machine[place(machine, table.kernels(query.operation), query).device];
 }
 
-/// A copy, since a signal may come on any thread and at any time.
-std::array<char, PATH_MAX> unfinished_file{};
-
-void remove_and_stop(int signal) {
-  unlink(unfinished_file.data());
-  (void)std::signal(signal, SIG_DFL);
-  (void)std::raise(signal);
-}
-
 }  // namespace
 
 Runtime::Runtime(const DeviceChoice& choice)
     : device_(place_evaluation(choice, table_)),
       kokkos_(initialization_settings(device_).set_disable_warnings(true)),
       context_({}, std::move(table_)) {}
-
-std::unique_ptr<io::OutputFile> open_output(const std::optional<std::string>& path) {
-  if (!path) return nullptr;
-  auto file = std::make_unique<io::OutputFile>(*path);
-  file->temporary().native().copy(unfinished_file.data(), unfinished_file.size() - 1);
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    // One that is ignored, as under nohup, stays so.
-    if (std::signal(signal, remove_and_stop) == SIG_IGN) (void)std::signal(signal, SIG_IGN);
-  }
-  return file;
-}
 
 std::optional<Binding> binding_in(const std::string& text) {
   const std::size_t sign = text.find('=');
@@ -61,8 +36,7 @@ bool has_extension(std::string_view path, std::string_view extension) {
   return detail::lower_case(path).ends_with(extension);
 }
 
-Array whole_array(io::NpyFile& file) {
-  const Shape shape(file.shape());
+Array whole_array(io::NpyFile& file, const Shape& shape) {
   const Order order = file.order() == io::Order::c ? Order::row_major : Order::column_major;
   return Array::wrap(Kokkos::DefaultHostExecutionSpace(), file.read(0, file.size(), file.order()),
                      file.type(), shape, contiguous_strides(shape, order));

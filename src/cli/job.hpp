@@ -4,7 +4,6 @@
 #include <facet/io/npy.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,10 +29,6 @@ class Runtime {
   Context context_;
 };
 
-/// The file of `-o`, or null. Open it before the work, so that a bad path costs no time. A signal
-/// that asks the program to stop then removes what is unfinished.
-std::unique_ptr<io::OutputFile> open_output(const std::optional<std::string>& path);
-
 struct Binding {
   std::string name, path;
 };
@@ -44,7 +39,8 @@ std::optional<Binding> binding_in(const std::string& text);
 /// In any case.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// All of a file, with its shape, until its next read.
-Array whole_array(io::NpyFile& file);
+/// All of a file, until its next read. Unless the file is flat, `shape` differs from its own only
+/// by extents of 1.
+Array whole_array(io::NpyFile& file, const Shape& shape);
 
 }  // namespace facet::cli

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
+#include <set>
 #include <system_error>
 
+#include "../graph/scanner.hpp"
+#include "files.hpp"
 #include "job.hpp"
+#include "pairing.hpp"
 
 namespace facet::cli {
 namespace {
@@ -20,46 +25,50 @@ bool exists(const std::string& path) {
 
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
 
-/// Elements pair up in C order, so a flat array goes with any of its size. Two arrays with rows of
-/// different lengths are more likely a mistake, such as a missing transpose.
-void check_pair(const io::NpyFile& first, const io::NpyFile& second) {
-  const auto squeezed = [](const io::NpyFile& file) {
-    auto shape = file.shape();
-    std::erase(shape, 1);
-    return shape;
-  };
-  const auto describe = [](const io::NpyFile& file) {
-    std::string shape;
-    for (const auto extent : file.shape()) shape += message(shape.empty() ? "" : " x ", extent);
-    return message(file.path().string(), " has ", shape.empty() ? "1" : shape);
-  };
-  const auto one = squeezed(first);
-  const auto other = squeezed(second);
-  if (first.size() == second.size() && (one == other || one.size() < 2 || other.size() < 2)) return;
-  throw ShapeError(message(describe(first), " elements, but ", describe(second),
-                           "; inputs and weights need one shape, or one length if they are flat"));
+/// The names of values that an expression uses. Those of functions and keywords are left out.
+std::vector<std::string> names_in(const std::string& expression) {
+  const detail::Origin start{std::make_shared<const std::string>(expression)};
+  const std::vector<detail::Token> tokens = detail::scan(start);
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    const bool is_value = !tokens[i + 1].is("(") && !tokens[i + 1].is("=");
+    if (tokens[i].kind == detail::Token::Kind::name && is_value) names.emplace_back(tokens[i].text);
+  }
+  return names;
 }
 
-/// Gives a file that is named on its own the name of its stem, unless another could have that too.
+/// The name of a file that is given on its own: its stem, if that is a name and is free.
+/// Otherwise it is one that no expression uses, so that none reads the file by accident.
 std::string name_for(const Quantity& file, const std::vector<Quantity*>& files,
-                     const Graph& graph) {
+                     const std::set<std::string>& used, const Graph& graph) {
   const std::vector<std::string> taken = graph.inputs();
-  const auto is_rival = [&](const Quantity* other) {
-    return other->label == file.label && other->text != file.text;
+  const auto is_taken = [&](const std::string& name) {
+    return std::ranges::count(taken, name) > 0;
   };
-  std::string name = file.label;
-  if (!is_identifier(name) || std::ranges::any_of(files, is_rival)) name = "file";
-  while (std::ranges::count(taken, name) > 0) name += '_';
+  if (used.contains(file.label) && !is_taken(file.label)) {
+    for (const Quantity* other : files) {
+      if (other->label != file.label || other->text == file.text) continue;
+      throw ValueError(message("the name '", file.label, "' could mean ", file.text, " or ",
+                               other->text, "; choose one, as in ", file.label, "=", file.text));
+    }
+    return file.label;
+  }
+  std::string name = is_identifier(file.label) ? file.label : "file";
+  while (used.contains(name) || is_taken(name)) name += '_';
   return name;
 }
 
 }  // namespace
 
 Quantities::Quantities(const HistArguments& arguments) {
+  const auto open = [&](const std::string& path) {
+    watch_input(path);
+    files.emplace_back(path);
+  };
   for (const std::string& text : arguments.inputs) {
     if (const auto binding = exists(text) ? std::nullopt : binding_in(text)) {
       graph.input(binding->name);
-      files.emplace_back(binding->path);
+      open(binding->path);
     } else {
       axes.push_back({text, text});
     }
@@ -79,19 +88,26 @@ Quantities::Quantities(const HistArguments& arguments) {
   std::vector<Quantity*> plain;
   std::ranges::copy_if(all, std::back_inserter(plain), is_file);
   if (plain.empty() && names.empty()) plain = all;  // An expression would have nothing to read.
-  for (Quantity* one : plain) one->label = stem_of(one->text);
   for (Quantity* one : plain) {
+    one->label = stem_of(one->text);
     one->file = files.size();
-    files.emplace_back(one->text);
-    one->node = graph.input(name_for(*one, plain, graph));
+    open(one->text);
   }
+  std::set<std::string> used;
+  for (const Quantity* one : all) {
+    if (one->file) continue;
+    for (std::string& name : names_in(one->text)) used.insert(std::move(name));
+  }
+  for (Quantity* one : plain) one->node = graph.input(name_for(*one, plain, used, graph));
   for (Quantity* one : all) {
     if (!one->file) one->node = graph.parse(one->text);
     elementwise = elementwise && graph.is_elementwise(one->node);
   }
-  for (std::size_t i = 0; elementwise && i < files.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) check_pair(files[j], files[i]);
-  }
+  // A file that holds a single number cannot be taken in step with longer ones.
+  const auto is_number = [](const io::NpyFile& file) { return file.shape().empty(); };
+  if (std::ranges::any_of(files, is_number) && !std::ranges::all_of(files, is_number))
+    elementwise = false;
+  shapes = paired_shapes(*this);
 }
 
 }  // namespace facet::cli

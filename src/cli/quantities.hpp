@@ -26,6 +26,7 @@ struct Quantities {
 
   Graph graph;
   std::vector<io::NpyFile> files;
+  std::vector<Shape> shapes;  ///< in which the files are read whole
   std::vector<Quantity> axes;
   std::optional<Quantity> weights, where;
 

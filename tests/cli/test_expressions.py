@@ -133,9 +133,48 @@ def test_hist_errors(facet, data):
     assert "of type bool" in facet.error("hist x x=x.npy --where x+1")
     assert "'q' is unknown" in facet.error("hist x.npy --weights q")
     assert "nothing to bin" in facet.error("hist x=x.npy")
-    facet.save(column=np.ones((4, 1)), row=np.ones((1, 4)))
-    assert "one shape" in facet.error("hist x-mean(x) x=column.npy --weights row.npy")
+    assert "one shape" in facet.error("hist x[x>0] x=x.npy --weights w.npy")
     assert "depend on a file" in facet.error("hist 5 x=x.npy")
+
+
+@pytest.mark.parametrize("centre", ["1.5", "mean(a)", "m m=m.npy"])
+@pytest.mark.parametrize("shapes", [((4, 1), (4,)), ((4, 1), (1, 4)), ((4,), (2, 2))])
+def test_files_pair_up_whatever_the_expression(facet, shapes, centre):
+    a, b = np.arange(4.0), np.array([1, 2, 4, 6])
+    facet.save(a=a.reshape(shapes[0]), b=np.asfortranarray(b.reshape(shapes[1])), m=1.5)
+    got = facet.hist(f"b*a-b*{centre} a=a.npy b=b.npy --weights b --where b<6 --edges -2,0,9")
+    assert (got.values.tolist(), got.tallies) == ([3, 4], (0, 0))
+
+
+@pytest.mark.parametrize("centre", ["1.5", "mean(a)"])
+@pytest.mark.parametrize("shapes", [((4, 1), (3,)), ((2, 3), (3, 2)), ((4,), (1,))])
+def test_files_never_broadcast(facet, shapes, centre):
+    facet.save(a=np.ones(shapes[0]), b=np.ones(shapes[1]))
+    assert "use facet eval" in facet.error(f"hist (a-{centre})*b a=a.npy b=b.npy")
+    assert "use facet eval" in facet.error(f"hist a-{centre} a=a.npy --weights b.npy")
+
+
+@pytest.mark.parametrize("stem", ["e", "pi", "x"])
+def test_a_stem_of_two_files_names_neither(facet, stem):
+    for folder, values in {"a": [1, 5], "b": [5, 5]}.items():
+        (facet.folder / folder).mkdir()
+        np.save(facet.folder / folder / stem, values)
+    words = f"a/{stem}.npy b/{stem}.npy --where {stem}>3"
+    assert f"could mean a/{stem}.npy or b/{stem}.npy" in facet.error(f"hist {words}")
+    assert facet.hist(f"{stem}=a/{stem}.npy {words}").values.sum() == 1
+
+
+def test_a_file_with_no_name_takes_no_other_name(facet):
+    facet.save(**{"a-b": [1, 1], "file": [0, 1]})
+    assert facet.hist("a-b.npy file.npy --where file>0").values.sum() == 1
+
+
+def test_integer_range_in_an_expression_stays_exact(facet):
+    far = 17 * 10**17
+    facet.save(t=far + np.arange(1000))
+    call = f"histogram(t, 2, ({far + 100}, {far + 900}))"
+    assert evaluate(facet, call, "t=t.npy").tolist() == [400, 401]
+    assert "write real numbers" in facet.error(["eval", call.replace("2", "'fd'"), "t=t.npy"])
 
 
 def test_hist_of_eight_axes_with_a_filter(facet, data):

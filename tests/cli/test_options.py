@@ -1,5 +1,6 @@
 """The program's commands, options and messages."""
 
+import io
 import json
 import os
 import resource
@@ -70,6 +71,34 @@ def test_integer_edges_stay_exact(facet, code, base):
     assert got.axes[0]["writer_info"]["facet"]["exact_edges"].split() == edges
     assert f"[{edges[0]}, {edges[1]})" in facet.text(f"hist x.npy --edges {','.join(edges)}")
     assert facet.hist("x.npy --bins 1").values.tolist() == [8]
+
+
+@pytest.mark.parametrize(("code", "base"), [("i8", 17 * 10**17), ("i8", -(2**63)), ("u8", 2**63)])
+def test_integer_range_stays_exact(facet, code, base):
+    facet.save(x=np.array([base + i for i in range(1000)], code))
+    words = f"x.npy --range {base + 100} {base + 900}"
+    got = facet.hist(words)
+    assert (got.values.tolist(), got.tallies) == ([80] * 9 + [81], (199, 0))
+    assert facet.hist("x.npy").values.tolist() == [100] * 10
+    for other in ["--log", "--bins fd"]:
+        assert "write real numbers" in facet.error(f"hist {words} {other}")
+
+
+def test_round_numbers_lie_on_log_edges(facet):
+    facet.save(twos=2.0 ** np.arange(11), big=[1e23])
+    assert facet.hist("twos.npy --log --bins 10 --range 1 1024").values.tolist() == [1] * 9 + [2]
+    assert facet.hist("big.npy --log --bins 8 --range 1e18 1e26").values[5] == 1
+
+
+def test_integer_sums_never_wrap_around(facet):
+    facet.save(x=np.zeros(4), apart=np.arange(4), w=np.full(4, 2**62), u=np.full(4, 2**62, "u8"))
+    for weights in ["w.npy", "u.npy", "2**62", "(-w) w=w.npy"]:
+        assert "write --weights 'float64(" in facet.error(f"hist x.npy --weights {weights}")
+    assert "total 1.84467e+19" in facet.text("hist x.npy --weights float64(w) w=w.npy")
+    assert "total 1.84467e+19" in facet.text("hist apart.npy --weights w.npy")
+    assert facet.hist("apart.npy --bins 2 --weights u.npy").values.tolist() == [2**63] * 2
+    facet.save(w=[2**62 + 1, 2**62, -(2**62), -(2**62)])
+    assert facet.hist("x.npy --bins 1 --weights w.npy").values.tolist() == [1]
 
 
 def test_scalar_and_empty_arrays(facet):
@@ -197,6 +226,47 @@ def test_stopped_job_leaves_only_the_earlier_output(facet, stop):
         assert process.wait() == -stop
     assert sorted(os.listdir(facet.folder)) == ["x.npy", "y.npy"]
     assert (facet.folder / "y.npy").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "eval 2*x x=x.npy -o ./x.npy",
+        "eval x x=link.json -o x.npy",
+        "hist x.npy -o link.json",
+        "hist y.npy --weights link.json -o link.json",
+    ],
+)
+def test_output_never_overwrites_an_input(facet, words):
+    facet.save(x=[1, 2], y=[3, 4])
+    (facet.folder / "link.json").symlink_to("x.npy")
+    assert "would overwrite the input" in facet.error(words)
+    assert np.load(facet.folder / "x.npy").tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("length", [1, 100_000])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "eval x+y x=x.npy y=y.npy -o out.npy",
+        "eval x x=x.npy y=y.npy -o out.npy",
+        "hist x.npy y.npy -o out.json",
+    ],
+)
+def test_input_that_is_saved_again_during_a_run(facet, words, length):
+    facet.save(x=np.zeros(100_000))
+    os.utime(facet.folder / "x.npy", (0, 0))
+    os.mkfifo(facet.folder / "y.npy")
+    y = io.BytesIO()
+    np.save(y, np.zeros(100_000))
+    with subprocess.Popen(facet.command(words), cwd=facet.folder, stderr=subprocess.PIPE) as run:
+        with (facet.folder / "y.npy").open("wb") as pipe:  # The program has opened x by now.
+            facet.save(x=np.ones(length))
+            pipe.write(y.getvalue())
+        message = run.stderr.read().decode()
+    assert (run.returncode, message.count("facet: ")) == (1, 1)
+    assert "x.npy: the file changed while it was being read" in message
+    assert sorted(os.listdir(facet.folder)) == ["x.npy", "y.npy"]
 
 
 def test_output_to_dev_stdout_keeps_what_is_there(facet):
