@@ -12,7 +12,19 @@ namespace {
 
 bool continues_a_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
 
-/// Empty for an operation that might give another result when it is repeated.
+/// The epoch of all the filters among `operands`, if they have the same.
+std::optional<int> epoch_of_filters(const GraphData& graph, const std::vector<Node>& operands) {
+  std::optional<int> epoch;
+  for (const Node operand : operands) {
+    if (!graph[operand].is_filter()) continue;
+    if (epoch && *epoch != graph[operand].epoch) return std::nullopt;
+    epoch = graph[operand].epoch;
+  }
+  return epoch;
+}
+
+}  // namespace
+
 std::string sharing_key(const NodeData& node) {
   const bool is_pure =
       node.is_elementwise() || node.is_filter() || (reduction_named(node.name) && node.is_plain());
@@ -21,8 +33,6 @@ std::string sharing_key(const NodeData& node) {
   for (const Node operand : node.operands) key += message(operand.index, ".", operand.output, " ");
   return message(key, "on ", node.options.device);
 }
-
-}  // namespace
 
 std::string Origin::marked(std::string_view problem) const {
   if (!text) return std::string(problem);
@@ -108,12 +118,13 @@ std::optional<Node> GraphData::unfilter(std::vector<Node>& operands,
 }
 
 Node GraphData::apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
-                      const Origin& origin, bool moves_filter) {
+                      const Origin& origin, std::optional<int> moved_to) {
   NodeData node{.kind = NodeKind::call,
                 .name = std::string(operation),
                 .operands = std::move(operands),
                 .options = std::move(options),
-                .origin = origin};
+                .origin = origin,
+                .epoch = moved_to.value_or(epoch)};
   const auto opcode = opcode_named(operation);
   if (opcode && node.is_plain() && std::ssize(node.operands) == arity(*opcode))
     node.opcode = opcode;
@@ -132,10 +143,11 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
     }
     // f(x[m]) is f(x)[m], since no operation traps. So a filter moves on to the end of its chain.
     // Only the last of several moves, since a pass takes one.
+    const auto earlier = moved_to ? std::nullopt : epoch_of_filters(*this, node.operands);
     if (const auto condition =
-            moves_filter ? unfilter(node.operands, node.options.device) : std::nullopt) {
-      const Node whole = apply(operation, node.operands, node.options, origin, false);
-      return apply("filter", {whole, *condition}, {node.options.device}, origin);
+            earlier ? unfilter(node.operands, node.options.device) : std::nullopt) {
+      const Node whole = apply(operation, node.operands, node.options, origin, earlier);
+      return apply("filter", {whole, *condition}, {node.options.device}, origin, earlier);
     }
     const Scalar* last = if_constant(node.operands.back());
     node.ends_in_natural = last != nullptr && last->is_natural();
@@ -144,11 +156,17 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
     // In 10**-k an unsigned k would wrap around, so it is made real before it is negated.
     const NodeOptions same_device{node.options.device};
     const Node k = (*this)[node.operands[1]].operands[0];
-    const Node real = apply("multiply", {k, constant({1.0})}, same_device, origin, false);
-    node.operands[1] = apply("negative", {real}, same_device, origin, false);
+    const int negated = (*this)[node.operands[1]].epoch;
+    const Node real = apply("multiply", {k, constant({1.0})}, same_device, origin, negated);
+    node.operands[1] = apply("negative", {real}, same_device, origin, negated);
   }
-  const std::string key = sharing_key(node);
-  return add(std::move(node), key);
+  // Whether a write reaches an input is known only in a run, so plans share across epochs.
+  std::string key = sharing_key(node);
+  if (!key.empty()) key += message(" in ", node.epoch);
+  const bool writes = !node.options.outputs.empty();
+  const Node added = add(std::move(node), key);
+  if (writes) ++epoch;
+  return added;
 }
 
 }  // namespace facet::detail

@@ -41,6 +41,9 @@ struct NodeData {
   NodeOptions options{};
   Origin origin{};
 
+  /// A call reads its operands after this many of the graph's nodes have written to given outputs.
+  int epoch = 0;
+
   /// One is set for a call that a program can make.
   std::optional<Opcode> opcode{};
   std::optional<ElementType> cast{};
@@ -72,8 +75,11 @@ struct GraphData {
 
   Node constant(const Scalar& value);
   Node list(std::vector<Scalar> numbers);
+
+  /// A node that takes the place of an earlier one is `moved_to` that one's epoch, and itself moves
+  /// no filter.
   Node apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
-             const Origin& origin, bool moves_filter = true);
+             const Origin& origin, std::optional<int> moved_to = {});
 
   /// Null unless the node is a constant.
   [[nodiscard]] const Scalar* if_constant(Node node) const {
@@ -97,7 +103,12 @@ struct GraphData {
   std::vector<Node> outputs;
   std::map<std::string, Node, std::less<>> names;
   std::map<std::string, Node> shared;
+  int epoch = 0;  ///< The number of nodes that have been given outputs.
 };
+
+/// A text that is equal for two calls which give the same result in one epoch. It is empty for an
+/// operation that might give another result when it is repeated.
+std::string sharing_key(const NodeData& node);
 
 std::optional<Opcode> opcode_named(std::string_view operation);
 std::optional<Reduction> reduction_named(std::string_view operation);
