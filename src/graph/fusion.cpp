@@ -15,8 +15,7 @@ namespace {
 Term apply_node(Program& program, const NodeData& node,
                 const std::vector<Program::Argument>& terms) {
   try {
-    return node.cast ? program.cast(std::get<Term>(terms[0]), *node.cast)
-                     : program.apply(*node.opcode, terms);
+    return node.add_to(program, terms);
   } catch (const TypeError& error) {
     throw TypeError(node.origin.marked(error.what()));
   } catch (const ValueError& error) {
@@ -163,6 +162,9 @@ class Fusion {
 std::vector<PlannedCall> calls_for(const GraphData& graph, const Schedule& schedule,
                                    const Stage& stage,
                                    const std::function<ElementType(Node)>& type_of) {
+  if (!stage.is_pass() && graph.widens(stage.root, type_of)) {
+    return Fusion(graph, schedule, type_of).calls_for({stage.root, {stage.root}});
+  }
   const auto is_fused = [&](Node node) {
     return node == stage.root || schedule.fused[node.index] || graph.if_constant(node) != nullptr;
   };

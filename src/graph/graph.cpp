@@ -93,11 +93,12 @@ void Graph::fill(const AnyHistogram& histogram, const std::vector<Operand>& colu
 }
 
 void Graph::output(const std::string& name, const Operand& value) {
-  if (std::ranges::count(data_->output_names, name) > 0) {
+  if (data_->taken_output_names.contains(name)) {
     throw ValueError(message("the graph has an output '", name, "' already"));
   }
   data_->outputs.push_back(node_of(*data_, value));
   data_->output_names.push_back(name);
+  data_->taken_output_names.insert(name);
 }
 
 std::vector<std::string> Graph::inputs() const {

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -100,6 +101,7 @@ struct GraphData {
   std::vector<NodeData> nodes;
   std::vector<Declaration> inputs;
   std::vector<std::string> output_names;
+  std::set<std::string> taken_output_names;  ///< the same names, for a quick search
   std::vector<Node> outputs;
   std::map<std::string, Node, std::less<>> names;
   std::map<std::string, Node> shared;

@@ -8,6 +8,7 @@
 #include "log_edges.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -174,8 +175,13 @@ Exact to_exact(long double x) {
   auto major = static_cast<double>(x);
   if (major > x) major = std::nextafter(major, -infinity);
   if (major == x) return {major, 0};
-  // What remains may be too small for a double, but must stay above zero.
-  return {major, std::max(static_cast<double>(x - major), std::numeric_limits<double>::min())};
+  // What remains may have more bits than a double. Rounded to odd, it stays on the same side of
+  // every integer, and of zero.
+  const long double rest = x - major;
+  auto minor = static_cast<double>(rest);
+  if (minor > rest) minor = std::nextafter(minor, 0.0);
+  if (minor != rest) minor = std::bit_cast<double>(std::bit_cast<std::uint64_t>(minor) | 1U);
+  return {major, std::max(minor, std::numeric_limits<double>::min())};
 }
 
 void check_bins(std::int64_t bins) {

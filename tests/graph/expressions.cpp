@@ -100,6 +100,21 @@ TEST(Expression, FoldedConditionsCountAndFoldedPowersAreReal) {
   EXPECT_EQ(graph.parse("int32(2)**int32(3)"), graph.parse("int32(8)"));
 }
 
+TEST(Expression, TheBuilderCountsConditionsAndTakesRealPowersToo) {
+  Graph graph;
+  const Node k = graph.input("k");
+  const Node above = graph.apply("greater", {k, 1});
+  graph.output("count", graph.apply("add", {above, above}));
+  graph.output("power", graph.apply("power", {k, -2}));
+  Context context;
+  for (const bool fuse : {true, false}) {
+    const RunResult run = Executor(context, graph, {.fuse = fuse})
+                              .run({Array::from_values(Host(), std::vector{1, 2})});
+    EXPECT_THAT(run.array("count").to_vector<std::int64_t>(), ElementsAre(0, 2));
+    EXPECT_THAT(run.array("power").to_vector<double>(), ElementsAre(1, testing::DoubleEq(0.25)));
+  }
+}
+
 #ifdef __GLIBC__
 TEST(Expression, FoldingSetsOffNoTrap) {
   Graph graph;

@@ -1,5 +1,6 @@
 """Seeded random expressions on random types: fused, against unfused, against NumPy."""
 
+import ast
 import io
 import os
 import random
@@ -68,9 +69,27 @@ def facet(cases):
     return [(answer(), answer()) for _ in cases]
 
 
+class CountConditions(ast.NodeTransformer):
+    """Makes `a + b` and `a - b` count two conditions, which NumPy would join or refuse."""
+
+    def visit_BinOp(self, node):
+        self.generic_visit(node)
+        name = {ast.Add: "plus", ast.Sub: "minus"}.get(type(node.op))
+        return ast.Call(ast.Name(name), [node.left, node.right], []) if name else node
+
+
+def counted(a, b):
+    both = np.asarray(a).dtype == np.asarray(b).dtype == bool
+    return a.astype(np.int64) if both and isinstance(a, np.ndarray) else a
+
+
+SUMS = {"plus": lambda a, b: counted(a, b) + b, "minus": lambda a, b: counted(a, b) - b}
+
+
 def numpy(source, arrays):
+    source = ast.unparse(CountConditions().visit(ast.parse(source)))
     try:
-        return np.ravel(eval(source, vars(np) | arrays))
+        return np.ravel(eval(source, vars(np) | SUMS | arrays))
     except TypeError:
         return TypeError
     except (OverflowError, ValueError):
@@ -138,6 +157,33 @@ def test_long_expressions_are_split_into_programs():
 def test_syntax_and_functions(source):
     rng = random.Random(3)
     assert check([(source, inputs(rng, [dtype])) for dtype in FLOATS]) == 2
+
+
+def test_conditions_count_and_powers_are_real():
+    x, k, mask = np.array([-3.0, 0, 5]), np.array([1, 2, 4], "i4"), np.array([True, True, False])
+    arrays = {"x": x, "y": k, "z": mask, "w": k.astype("u1")}
+    right = {
+        "(x > -1) + (x > 1)": [0, 1, 2],
+        "(x > 0) - (x < 0)": [-1, 0, 1],
+        "z + z + True": [3, 3, 1],
+        "-z": [-1, -1, 0],
+        "+z": [1, 1, 0],
+        "(z + z)[y > 1]": [2, 0],
+        "+".join(["z"] * 300): [300, 300, 0],
+        "y**-2": [1, 0.25, 0.0625],
+        "w**-2": [1, 0.25, 0.0625],
+        "pow(y, int8(-1))": [1, 0.5, 0.25],
+        "10**-y": [0.1, 0.01, 0.0001],
+        "10**-w": [0.1, 0.01, 0.0001],
+        "10**-w[z]": [0.1, 0.01],
+        "y**(1 - y)": [1, 0.5, 1 / 64],
+        "y**3": k**3,
+        "y**int8(3)": k**3,
+        "y**w": k**k,
+        "float32(y)**-1": np.array([1, 0.5, 0.25], "f4"),
+    }
+    cases = [(source, arrays) for source in right]
+    assert check(cases, lambda source, _: np.asarray(right[source]), 1e-14) == len(cases)
 
 
 def test_filters_and_reductions():

@@ -86,6 +86,16 @@ TEST(Axis, IntegerEndsAreNotRounded) {
   EXPECT_THAT([] { Axis::log(2, 1, far + 1); }, throws<AxisError>("write real numbers"));
 }
 
+TEST(Axis, ALongDoubleKeepsItsSideOfAWideIntegerEdge) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  constexpr std::int64_t edge = (std::int64_t{1} << 60) + 255;
+  const Wide exact = edge;
+  const auto samples =
+      on<Host, Wide>({std::nextafter(exact, 0.0L), exact, std::nextafter(exact, 2 * exact)});
+  EXPECT_EQ(read(digitize(Host(), samples, Counts{edge})), (Counts{0, 1, 1}));
+  EXPECT_EQ(read(digitize(Host(), samples, Counts{edge}, Side::right)), (Counts{0, 0, 1}));
+}
+
 TEST(Axis, EdgesComeFromAnyRangeAndKeepTheirType) {
   EXPECT_EQ(Axis::from_edges(std::list{1.5F, 2.0F}).edges(), (Doubles{1.5, 2}));
   EXPECT_EQ(Axis::from_edges({0, 0.5, 2}).edge_type(), ElementType::f64);
