@@ -20,11 +20,17 @@ struct alignas(8) RowPart {
 /// The entries in a range of columns.
 struct Panel {
   Slices slices;
-  Storage<std::int32_t> rows;      ///< For each piece, like the next.
-  Storage<std::uint8_t> spans;     ///< At a row's first lane in a slice, its lanes there; else 0.
-  Storage<RowPart> parts;          ///< For each slice, like the next two.
-  Buffer partials;                 ///< Work space for the rows that have several slices.
-  Storage<std::int32_t> arrivals;  ///< Counts at the first of those, and is 0 between products.
+  Storage<std::int32_t> rows;   ///< For each piece, like the next.
+  Storage<std::uint8_t> spans;  ///< At a row's first lane in a slice, its lanes there; else 0.
+  Storage<RowPart> parts;       ///< For each slice.
+};
+
+/// Where the arrays of a product's work space begin, in bytes. It starts with a counter for each
+/// slice: a row with several slices counts at the first of them how many are done.
+struct WorkSpaceLayout {
+  std::size_t partials;   ///< A sum for each slice of such a row.
+  std::size_t ordered_x;  ///< The used elements of x, if the columns are reordered.
+  std::size_t bytes;
 };
 
 struct Balanced {
@@ -32,8 +38,11 @@ struct Balanced {
   std::vector<Panel> panels;
   int64_t used_columns = 0;     ///< If the columns are reordered, and else 0.
   Storage<std::int32_t> order;  ///< The column that each new one stands for.
-  Buffer ordered_x;
 
+  [[nodiscard]] ElementType value_type() const {
+    return panels.front().slices.values.elements.type;
+  }
+  [[nodiscard]] WorkSpaceLayout work_space() const;
   [[nodiscard]] std::size_t bytes() const;
 };
 
@@ -45,6 +54,6 @@ Balanced balance(const Instance& instance, Entries entries, const int64_t* point
                  const Balancing& choices);
 
 /// For plain products.
-Multiplier balanced_multiplier(const Balanced& balanced);
+Multiplier balanced_multiplier(const Instance& instance, const Balanced& balanced);
 
 }  // namespace facet::sparse::detail

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "entries.hpp"
-#include "loop.hpp"
 #include "packed.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse {
 namespace detail {
@@ -72,9 +72,9 @@ void adopt(Matrix& matrix, int buffer, const Field& field) {
   const auto copy_values = KOKKOS_LAMBDA(int64_t i) { to.copy_value(i, from, i); };
   const auto copy_indices = KOKKOS_LAMBDA(int64_t i) { to.set_index(i, from.index(i)); };
   if (buffer == 0) {
-    for_each(location.instance, "facet::sparse::copy", matrix.entries(), copy_values);
+    for_each(location.instance, "facet::sparse::copy", matrix.entries(), copy_values, grain);
   } else {
-    for_each(location.instance, "facet::sparse::copy", matrix.entries(), copy_indices);
+    for_each(location.instance, "facet::sparse::copy", matrix.entries(), copy_indices, grain);
   }
   matrix.set_buffer(copy.buffer, buffer);
 }
@@ -88,7 +88,7 @@ Matrix spread(const Location& location, const Entries& entries, const Descriptor
     to.copy_value(from.row.index(i) * strides.row + from.column.index(i) * strides.column,
                   from.value, i);
   };
-  for_each(location.instance, "facet::sparse::spread", entries.count, place);
+  for_each(location.instance, "facet::sparse::spread", entries.count, place, grain);
   return matrix;
 }
 
@@ -108,7 +108,7 @@ Matrix dense_to_dense(const Location& location, const Matrix& source, const Desc
     const Wide number = from.number(row * read.row + column * read.column);
     if (!to.set_number(row * written.row + column * written.column, number)) offer(i);
   };
-  for_each(location.instance, "facet::sparse::copy", dense.entries(), copy);
+  for_each(location.instance, "facet::sparse::copy", dense.entries(), copy, grain);
   if (const auto i = too_large.result()) refuse_value(*i / columns, *i % columns, dense.type());
   return matrix;
 }

@@ -37,7 +37,7 @@ void multiply_coo(const Instance& instance, const Matrix& matrix, const Product&
       elements_of(matrix, product.transposed ? 1 : 2), Operands<ScalarOf<Value>>(product)};
   scale(instance, product);
   for_each(instance, "facet::sparse::multiply_coo", scatter.chunks.count, scatter,
-           scatter.chunks.length);
+           grain_for(scatter.chunks.length));
 }
 
 }  // namespace

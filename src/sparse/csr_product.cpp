@@ -146,7 +146,7 @@ void multiply_on_host(const Instance& host, const Csr<Value>& csr, bool transpos
   for_each_stretch(
       host, csr_label, csr.rows,
       [&](int64_t row) { return (csr.pointers.index(row) + row) * vectors; },
-      [&](int64_t first, int64_t last) { kernel(csr, first, last); });
+      [&](int64_t first, int64_t last) { kernel(csr, first, last); }, grain);
 }
 
 template <class Value>

@@ -1,7 +1,7 @@
 #include "entries.hpp"
 
-#include "loop.hpp"
 #include "packed.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -22,7 +22,7 @@ Field rows_of_csr(const Instance& instance, const Matrix& matrix) {
       for (; i < last; ++i) to.set_index(i, row);
     }
   };
-  for_each(instance, "facet::sparse::expand_rows", chunks.count, fill, chunks.length);
+  for_each(instance, "facet::sparse::expand_rows", chunks.count, fill, grain_for(chunks.length));
   return field;
 }
 
@@ -84,7 +84,7 @@ bool is_canonical(const Instance& instance, const Entries& entries) {
       column = next_column;
     }
   };
-  for_each(instance, "facet::sparse::check_order", chunks.count, check, chunks.length);
+  for_each(instance, "facet::sparse::check_order", chunks.count, check, grain_for(chunks.length));
   return !first.result();
 }
 
@@ -168,7 +168,7 @@ void find_pointers(const Instance& instance, const Entries& entries, const Eleme
       to.set_index(row, pointer);
     }
   };
-  for_each(instance, "facet::sparse::find_pointers", chunks.count, find, chunks.length);
+  for_each(instance, "facet::sparse::find_pointers", chunks.count, find, grain_for(chunks.length));
 }
 
 void refuse_value(int64_t row, int64_t column, ElementType type) {

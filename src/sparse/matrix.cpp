@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "elements.hpp"
-#include "loop.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse {
 

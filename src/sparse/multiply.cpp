@@ -89,10 +89,10 @@ void scale(const Instance& instance, const Product& product) {
     const Operands<Scalar> operands(product);
     const ScaleElement<Scalar> element{operands.y.data, operands.beta};
     if (y.size() == y.entries() * sizeof(Scalar)) {
-      facet::detail::for_each(instance, label, y.entries(), element);
+      for_each(instance, label, y.entries(), element);
     } else {
       for_each(instance, label, y.rows(), ScaleRow<Scalar>{element, y.strides(), y.columns()},
-               y.columns());
+               grain_for(y.columns()));
     }
   });
 }
@@ -163,6 +163,7 @@ Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix) {
 
 void multiply(const Instance& instance, const Matrix& matrix, const Vectors& x, const Vectors& y,
               const ProductOptions& options) {
+  const facet::detail::DefaultFloatMode mode;
   const Product product{x, y, options.alpha, options.beta,
                         options.operation == Operation::transposed};
   check_operand(instance, matrix, y);

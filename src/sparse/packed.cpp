@@ -1,6 +1,6 @@
 #include "packed.hpp"
 
-#include "loop.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -39,10 +39,10 @@ Matrix pack(const Location& location, const Entries& entries) {
     const int length = count_bits(blocks.bits[word]);
     for (int k = 0; k < length; ++k) values.copy_value(first + k, from.value, i + k);
   };
-  for_each(instance, "facet::sparse::pack_bits", entries.count, set_bits);
-  for_each(instance, "facet::sparse::pack_offsets", blocks.count(), count, side);
+  for_each(instance, "facet::sparse::pack_bits", entries.count, set_bits, grain);
+  for_each(instance, "facet::sparse::pack_offsets", blocks.count(), count, grain_for(side));
   exclusive_scan(instance, blocks.offsets, blocks.count());
-  for_each(instance, "facet::sparse::pack_values", entries.count, place_values);
+  for_each(instance, "facet::sparse::pack_values", entries.count, place_values, grain);
   return matrix;
 }
 

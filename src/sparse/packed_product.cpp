@@ -4,6 +4,7 @@
 #include "packed.hpp"
 #include "packed_warps.hpp"
 #include "product.hpp"
+#include "work_space.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -41,17 +42,17 @@ template <class Value>
 struct ScatterBlocks {
   Packed<Value> packed;
   bool transposed;
-  int64_t groups;  ///< Of blocks, per line.
+  int groups;  ///< Of blocks, per line.
 
   KOKKOS_FUNCTION void operator()(int64_t item) const {
     const Blocks& blocks = packed.blocks;
     const int64_t line = item / groups;
     const int64_t length = transposed ? blocks.down : blocks.across;
+    const Share share = share_of(length, 1, static_cast<int>(item % groups), groups);
     const int64_t elements = (transposed ? blocks.columns : blocks.rows) - line * side;
     for (int64_t vector = 0; vector < packed.operands.vectors; ++vector) {
       ScalarOf<Value> sums[side] = {};
-      for (int64_t k = share(length, item % groups, groups);
-           k < share(length, item % groups + 1, groups); ++k) {
+      for (int64_t k = share.begin; k < share.end; ++k) {
         const int64_t block = transposed ? k * blocks.across + line : line * blocks.across + k;
         packed.add_block(sums, block, transposed, k * side, vector);
       }
@@ -66,11 +67,12 @@ template <class Value>
 void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const Product& product) {
   const Blocks& blocks = packed.blocks;
   const int64_t lines = product.transposed ? blocks.across : blocks.down;
-  const int64_t groups = std::min(divide_up(concurrency(instance), lines), blocks.count() / lines);
+  const auto groups =
+      static_cast<int>(std::min(divide_up(concurrency(instance), lines), blocks.count() / lines));
   scale(instance, product);
   for_each(instance, packed_label, lines * groups,
            ScatterBlocks<Value>{packed, product.transposed, groups},
-           blocks.count() * side / (lines * groups));
+           grain_for(blocks.count() * side / (lines * groups)));
 }
 
 /// A row of blocks with the host's vector instructions. Each row has a sum per lane, and the lanes
@@ -140,12 +142,13 @@ void expand_on_host(const Instance& host, const Packed<Value>& packed) {
             expand_row_of_blocks(packed, line, vector);
           }
         }
-      });
+      },
+      grain);
 }
 
 template <class Value>
 void multiply_packed(const Instance& instance, const Matrix& matrix, const Product& product,
-                     [[maybe_unused]] const Buffer& work_space) {
+                     [[maybe_unused]] std::byte* work_space) {
   using Scalar = ScalarOf<Value>;
   const Packed<Value> packed{Blocks(matrix), static_cast<const Value*>(matrix.handle(0)),
                              Operands<Scalar>(product)};
@@ -155,7 +158,7 @@ void multiply_packed(const Instance& instance, const Matrix& matrix, const Produ
   if constexpr (GpuWarp::exists) {
     if (!product.transposed && !is_host(instance)) {
       return multiply_in_warps<GpuWarp, Value>(instance, matrix, product,
-                                               static_cast<Scalar*>(work_space.data()));
+                                               reinterpret_cast<Scalar*>(work_space));
     }
   }
   scatter_blocks(instance, packed, product);
@@ -163,10 +166,10 @@ void multiply_packed(const Instance& instance, const Matrix& matrix, const Produ
 
 }  // namespace
 
-bool has_fast_packed(const Instance& instance, ElementType values) {
-  if (!is_host(instance)) return GpuWarp::exists;
+int packed_lanes(const Instance& instance, ElementType values) {
+  if (!is_host(instance)) return GpuWarp::exists ? side : 1;
   return visit_in(ValueTypes{}, values,
-                  []<class Value>(std::type_identity<Value>) { return Simd<Value>::lanes > 1; });
+                  []<class Value>(std::type_identity<Value>) { return Simd<Value>::lanes; });
 }
 
 std::size_t packed_work_space(const Instance& instance, const Matrix& matrix) {
@@ -177,14 +180,13 @@ std::size_t packed_work_space(const Instance& instance, const Matrix& matrix) {
 }
 
 Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix) {
-  const Buffer work_space =
-      Buffer::allocate(instance, "sparse::work_space", packed_work_space(instance, matrix));
   const auto multiply =
       visit_in(ValueTypes{}, matrix.descriptor().type(),
                []<class Value>(std::type_identity<Value>) { return &multiply_packed<Value>; });
-  return [=](const Instance& on, const Product& product) {
-    multiply(on, matrix, product, work_space);
-  };
+  return with_work_space(instance, {.bytes = packed_work_space(instance, matrix)},
+                         [=](const Instance& on, const Product& product, std::byte* work_space) {
+                           multiply(on, matrix, product, work_space);
+                         });
 }
 
 }  // namespace facet::sparse::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "../exec/backend/warp.hpp"
 #include "loop.hpp"
 #include "packed.hpp"
 #include "product.hpp"
@@ -27,6 +28,8 @@ struct Runs {
 template <class Warp, class Value, bool Staged>
 struct MultiplyRun {
   using Scalar = ScalarOf<Value>;
+
+  static_assert(Warp::lanes == side);
 
   static constexpr int warps = 4;
   static constexpr int per_copy = 16 / sizeof(Value);

@@ -31,7 +31,7 @@ int64_t longest_row(const Instance& instance, int64_t rows, const int64_t* point
   const Least least(instance);
   const auto offer = least.offer();
   const auto measure = KOKKOS_LAMBDA(int64_t row) { offer(pointers[row] - pointers[row + 1]); };
-  for_each(instance, "facet::sparse::survey", rows, measure);
+  for_each(instance, "facet::sparse::survey", rows, measure, grain);
   return -least.result().value_or(0);
 }
 
@@ -65,9 +65,8 @@ Prepared prepare(const Instance& instance, const Entries& entries, const PlanOpt
       Field::allocate(instance, "sparse::pointers", ElementType::i64, entries.rows + 1);
   find_pointers(instance, entries, row_starts.elements);
   const auto* const pointers = static_cast<const int64_t*>(row_starts.buffer.data());
-  Survey survey{.on_host = is_host(instance),
-                .concurrency = concurrency(instance),
-                .fast_packed = has_fast_packed(instance, entries.value_type()),
+  Survey survey{.device = limits_of(instance),
+                .packed_lanes = packed_lanes(instance, entries.value_type()),
                 .values = entries.value_type(),
                 .vectors = options.vectors,
                 .rows = entries.rows,
@@ -81,8 +80,8 @@ Prepared prepare(const Instance& instance, const Entries& entries, const PlanOpt
   Choice choice = choose();
   if (choice.form == Form::short_offsets) {
     const Pieces rows = whole_rows(instance, entries.rows, pointers);
-    Slices slices = lay_out(instance, entries, rows, true);
-    survey.slots = slices.steps * lanes_on(instance);
+    Slices slices = lay_out(instance, entries, rows, slice_lanes(survey.device), true);
+    survey.slots = slices.steps * slices.lanes;
     choice = choose();
     if (choice.form == Form::short_offsets) {
       fill(instance, entries, rows, slices);
@@ -92,7 +91,8 @@ Prepared prepare(const Instance& instance, const Entries& entries, const PlanOpt
   if (choice.form == Form::balanced) {
     const Balanced balanced = balance(instance, entries, pointers,
                                       survey_for_balancing(instance, entries, pointers, survey));
-    return {{choice.form, choice.reason, balanced.bytes()}, balanced_multiplier(balanced)};
+    return {{choice.form, choice.reason, balanced.bytes()},
+            balanced_multiplier(instance, balanced)};
   }
   const Format format{.encoding = choice.form == Form::packed ? Encoding::packed : Encoding::csr};
   return prepare_direct(instance, encode(instance, entries, format), choice);
@@ -131,6 +131,7 @@ struct Plan::State {
 };
 
 Plan::Plan(const Instance& instance, const Matrix& matrix, const PlanOptions& options) {
+  const facet::detail::DefaultFloatMode mode;
   const Descriptor& descriptor = matrix.descriptor();
   const bool transposed = options.operation == Operation::transposed;
   detail::check_options(descriptor, options);
@@ -161,13 +162,14 @@ Plan::~Plan() = default;
 const PlanReport& Plan::report() const { return state_->prepared.report; }
 
 void Plan::multiply(const Instance& instance, const Matrix& x, const Matrix& y,
-                    const Factors& factors) {
+                    const Factors& factors) const {
   run(instance, detail::vectors_of(instance, x, false), detail::vectors_of(instance, y, true),
       factors);
 }
 
 void Plan::run(const Instance& instance, const detail::Vectors& x, const detail::Vectors& y,
-               const Factors& factors) {
+               const Factors& factors) const {
+  const facet::detail::DefaultFloatMode mode;
   const State& state = *state_;
   if (instance.index() != state.location.instance.index() || !reaches(instance, state.location)) {
     throw UnreachableError(detail::message("this plan is in ", to_string(state.location),

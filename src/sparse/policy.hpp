@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/exec/limits.hpp>
 #include <facet/sparse/plan.hpp>
 
 #include <cstdint>
@@ -9,10 +10,18 @@
 /// Every choice of a plan, as pure functions of what it has seen.
 namespace facet::sparse::detail {
 
+/// A slice on the host has enough lanes to hide the latency of an addition.
+inline constexpr int host_lanes = 8;
+
+/// A slice has no more lanes than the widest wavefront.
+inline constexpr int most_lanes = 64;
+
+/// The lanes of a slice. On a GPU these are all that run in step.
+int slice_lanes(const facet::detail::DeviceLimits& device);
+
 struct Survey {
-  bool on_host = true;
-  int concurrency = 1;
-  bool fast_packed = false;  ///< The device has a tuned kernel for these values.
+  facet::detail::DeviceLimits device{};
+  int packed_lanes = 1;  ///< The elements of a packed matrix that the device takes at once.
   ElementType values = ElementType::f64;
   std::int64_t vectors = 1;
 
@@ -42,6 +51,7 @@ Choice choose_form(const Survey& survey);
 
 /// The layout of the balanced form. `longest_piece` is at least `usual_piece`.
 struct Balancing {
+  int lanes;            ///< Of a slice.
   int usual_piece;      ///< A row takes more lanes of a slice until its pieces are no longer.
   int longest_piece;    ///< A row with all lanes takes more slices until its pieces are no longer.
   std::int64_t window;  ///< So many neighbouring rows are sorted by length.
@@ -55,7 +65,7 @@ struct Balancing {
 /// answers with panels or reordered columns, count them and ask again.
 Balancing choose_balancing(const Survey& survey);
 
-/// As many elements of x as a GPU's cache keeps while the matrix streams through it.
+/// As many elements of x as a GPU's cache keeps while the matrix streams through it; 0 if unknown.
 std::int64_t panel_columns(const Survey& survey);
 
 /// The entries that make a column popular.

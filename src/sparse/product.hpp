@@ -5,7 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <functional>
 
-#include "../exec/backend/warp.hpp"
+#include "../exec/backend/loads.hpp"
 #include "../exec/lanes.hpp"
 #include "types.hpp"
 
@@ -28,7 +28,7 @@ struct Product {
 };
 
 /// Multiplies by one matrix, which it keeps alive. It is given products that have been checked,
-/// with some entries, some vectors, and an alpha that is not 0.
+/// with some entries, some vectors, and an alpha that is not 0. Threads may call it at once.
 using Multiplier = std::function<void(const Instance&, const Product&)>;
 
 /// Throws unless the product suits the matrix that `descriptor` describes. Does it at once if the
@@ -51,8 +51,8 @@ Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix);
 /// The work space that `packed_multiplier` allocates.
 std::size_t packed_work_space(const Instance& instance, const Matrix& matrix);
 
-/// Whether plain products with such packed values have a tuned kernel there.
-bool has_fast_packed(const Instance& instance, ElementType values);
+/// How many elements of a packed matrix with such values a plain product takes at once there.
+int packed_lanes(const Instance& instance, ElementType values);
 
 /// `y = beta y`.
 void scale(const Instance& instance, const Product& product);
@@ -99,6 +99,15 @@ struct Operands {
         vectors(product.y.descriptor.columns()),
         alpha(rounded(product.alpha)),
         beta(rounded(product.beta)) {}
+
+  /// The product with one of the vectors.
+  [[nodiscard]] Operands only(int64_t vector) const {
+    Operands one = *this;
+    one.x.data = &x(0, vector);
+    one.y.data = &y(0, vector);
+    one.vectors = 1;
+    return one;
+  }
 
   /// Finishes an element of y, given its element of `op(A) x`.
   KOKKOS_FORCEINLINE_FUNCTION void store(int64_t i, int64_t vector, Scalar sum) const {

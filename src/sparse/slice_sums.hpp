@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "../exec/backend/simd.hpp"
+#include "../exec/backend/warp.hpp"
 #include "slices.hpp"
 
 /// The sums of a slice's lanes. What becomes of them is up to the form.
@@ -16,6 +17,7 @@ struct Sliced {
   using Scalar = ScalarOf<Value>;
   static constexpr bool is_short = sizeof(Offset) == 2;
 
+  int slice_lanes;
   int64_t pieces;
   const int64_t* starts;
   const int64_t* offset_starts;
@@ -26,7 +28,8 @@ struct Sliced {
   Operands<Scalar> operands;
 
   Sliced(const Slices& slices, const Operands<Scalar>& given)
-      : pieces(slices.pieces),
+      : slice_lanes(slices.lanes),
+        pieces(slices.pieces),
         starts(slices.starts.data),
         offset_starts(slices.offset_starts.data),
         full_steps(slices.full_steps.data),
@@ -34,6 +37,11 @@ struct Sliced {
         offsets(static_cast<const Offset*>(slices.offsets.buffer.data())),
         values(static_cast<const Value*>(slices.values.buffer.data())),
         operands(given) {}
+
+  /// The lanes of a slice on a GPU.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int gpu_lanes() const {
+    return facet::detail::known_lanes(slice_lanes);
+  }
 
   /// On a GPU, the sums of one lane for `Width` vectors from `vector` on, or for all that are left.
   /// It starts the loads of `Ahead` steps before it waits for any.
@@ -43,9 +51,10 @@ struct Sliced {
     const int64_t first = starts[slice];
     const auto steps = static_cast<unsigned>(starts[slice + 1] - first);
     const auto width = static_cast<int>(Kokkos::min<int64_t>(Width, operands.vectors - vector));
+    const int lanes = gpu_lanes();
     const Scalar* const x = &operands.x(0, vector);
-    const Offset* next_offset = offsets + first * gpu_lanes + lane;
-    const Value* next_value = values + first * gpu_lanes + lane;
+    const Offset* next_offset = offsets + first * lanes + lane;
+    const Value* next_value = values + first * lanes + lane;
     Kokkos::Array<Scalar, Width> sums{};
     for (unsigned step = 0; step < steps; step += Ahead) {
       Offset offset[Ahead];
@@ -56,8 +65,8 @@ struct Sliced {
       for (int k = 0; k < Ahead; ++k) {
         offset[k] = idle<Offset>;
         if (step + k >= steps) continue;
-        offset[k] = read(next_offset + k * gpu_lanes);
-        value[k] = widen(read(next_value + k * gpu_lanes));
+        offset[k] = read(next_offset + k * lanes);
+        value[k] = widen(read(next_value + k * lanes));
         if (is_short) base[k] = bases[first + step + k];
       }
       FACET_UNROLL
@@ -74,8 +83,8 @@ struct Sliced {
         FACET_UNROLL
         for (int v = 0; v < Width; ++v) sums[v] += value[k] * element[k][v];
       }
-      next_offset += Ahead * gpu_lanes;
-      next_value += Ahead * gpu_lanes;
+      next_offset += Ahead * lanes;
+      next_value += Ahead * lanes;
     }
     return sums;
   }
@@ -148,7 +157,7 @@ struct Sliced {
           if (operands.x.step == 1) return walk<true>(body, first, last);
           walk<false>(body, first, last);
         },
-        parts_per_thread);
+        grain, parts_per_thread);
   }
 
  private:

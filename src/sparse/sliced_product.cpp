@@ -17,10 +17,12 @@ struct MultiplyRows {
   /// one vector alone.
   KOKKOS_FUNCTION void operator()(int64_t row) const {
     const Operands<Scalar>& operands = sliced.operands;
+    const auto lanes = static_cast<unsigned>(sliced.gpu_lanes());
+    const auto piece = static_cast<unsigned>(row);
     const int64_t vectors = Width == 1 ? 1 : operands.vectors;
     for (int64_t vector = 0; vector < vectors; vector += Width) {
-      const auto sums = sliced.template sum_lane<4, Width>(
-          row / gpu_lanes, static_cast<int>(row % gpu_lanes), vector);
+      const auto sums = sliced.template sum_lane<4, Width>(piece / lanes,
+                                                           static_cast<int>(piece % lanes), vector);
       FACET_UNROLL
       for (int v = 0; v < Width; ++v) {
         if (vector + v < vectors) operands.store(row, vector + v, sums[v]);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "../exec/backend/warp.hpp"
+
 namespace facet::sparse::detail {
 namespace {
 
@@ -14,6 +16,7 @@ struct WalkSlice {
   int64_t piece_count;
   int lanes;
   bool short_offsets;
+  bool finds_diagonals;
   int64_t* starts;
   int64_t* offset_starts;
   std::int32_t* full_steps;
@@ -25,8 +28,8 @@ struct WalkSlice {
     constexpr int64_t done = int64_t{1} << 40;
     const int64_t reach = short_offsets ? idle<std::uint16_t> : idle<std::uint32_t>;
     const bool fills = values.data != nullptr;
-    Piece rest[gpu_lanes] = {};
-    int64_t next[gpu_lanes];
+    Piece rest[facet::detail::known_lanes(most_lanes)] = {};
+    int64_t next[facet::detail::known_lanes(most_lanes)];
     const auto look_ahead = [&](int lane) {
       next[lane] = rest[lane].length > 0 ? entries.column.index(rest[lane].first) : done;
     };
@@ -34,8 +37,7 @@ struct WalkSlice {
       if (slice * lanes + lane < piece_count) rest[lane] = pieces[slice * lanes + lane];
       look_ahead(lane);
     }
-    bool diagonal = fills ? offset_starts[slice] == offset_starts[slice + 1]
-                          : short_offsets && lanes == host_lanes;
+    bool diagonal = fills ? offset_starts[slice] == offset_starts[slice + 1] : finds_diagonals;
     bool full = true;
     int64_t step = 0;
     for (full_steps[slice] = 0;; ++step) {
@@ -72,8 +74,9 @@ WalkSlice walk_of(const Instance& instance, const Entries& entries, const Pieces
   return {entries.view(),
           pieces.list.data,
           pieces.count,
-          lanes_on(instance),
+          slices.lanes,
           slices.short_offsets,
+          slices.short_offsets && is_host(instance) && slices.lanes == host_lanes,
           slices.starts.data,
           slices.offset_starts.data,
           slices.full_steps.data,
@@ -94,37 +97,38 @@ Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointer
   const auto describe = KOKKOS_LAMBDA(int64_t row) {
     list[row] = {pointers[row], 1, static_cast<std::int32_t>(pointers[row + 1] - pointers[row])};
   };
-  for_each(instance, "facet::sparse::list_pieces", rows, describe);
+  for_each(instance, "facet::sparse::list_pieces", rows, describe, grain);
   return pieces;
 }
 
-Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces,
+Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces, int lanes,
                bool short_offsets) {
-  Slices slices{.pieces = pieces.count,
-                .count = divide_up(pieces.count, lanes_on(instance)),
+  Slices slices{.lanes = lanes,
+                .pieces = pieces.count,
+                .count = divide_up(pieces.count, lanes),
                 .short_offsets = short_offsets};
   slices.starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
   slices.offset_starts = Storage<int64_t>(instance, "sparse::slices", slices.count + 1);
   slices.full_steps = Storage<std::int32_t>(instance, "sparse::slices", slices.count + 1);
   // The slice past the last has no pieces, and so no steps.
   for_each(instance, "facet::sparse::count_steps", slices.count + 1,
-           walk_of(instance, entries, pieces, slices), steps_per_slice(entries, slices));
+           walk_of(instance, entries, pieces, slices), grain_for(steps_per_slice(entries, slices)));
   slices.steps = exclusive_scan(instance, slices.starts.data, slices.count + 1);
   slices.steps_with_offsets = exclusive_scan(instance, slices.offset_starts.data, slices.count + 1);
   return slices;
 }
 
 void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices) {
-  const int64_t slots = slices.steps * lanes_on(instance);
+  const int64_t slots = slices.steps * slices.lanes;
   const bool is_short = slices.short_offsets;
   slices.bases = Storage<std::int32_t>(instance, "sparse::slices", is_short ? slices.steps : 0);
   slices.offsets =
       Field::allocate(instance, "sparse::slices", is_short ? ElementType::i16 : ElementType::i32,
-                      slices.steps_with_offsets * lanes_on(instance));
+                      slices.steps_with_offsets * slices.lanes);
   slices.values = Field::allocate(instance, "sparse::slices", entries.value_type(), slots);
   clear(instance, slices.values.buffer);
   for_each(instance, "facet::sparse::fill_slices", slices.count,
-           walk_of(instance, entries, pieces, slices), steps_per_slice(entries, slices));
+           walk_of(instance, entries, pieces, slices), grain_for(steps_per_slice(entries, slices)));
   fence(instance, "facet::sparse::fill_slices");
 }
 

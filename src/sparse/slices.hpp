@@ -4,19 +4,15 @@
 #include <limits>
 
 #include "entries.hpp"
-#include "loop.hpp"
+#include "policy.hpp"
 #include "product.hpp"
+#include "storage.hpp"
 
 /// The two forms that store a matrix in slices. A slice is a few lanes that go through their
 /// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a
 /// CPU has independent sums and no branch at the end of a row. The matrix has fewer than 2³¹ rows
 /// and columns.
 namespace facet::sparse::detail {
-
-inline constexpr int host_lanes = 8;
-inline constexpr int gpu_lanes = 32;
-
-inline int lanes_on(const Instance& instance) { return is_host(instance) ? host_lanes : gpu_lanes; }
 
 /// In place of an offset, where a lane sits a step out.
 template <class Offset>
@@ -37,6 +33,7 @@ struct Pieces {
 /// On the host, a slice with short offsets is diagonal if the columns of each step are consecutive,
 /// as inside a stencil. It then stores no offsets, and its bases as `~base`.
 struct Slices {
+  int lanes = 0;
   int64_t pieces = 0;
   int64_t count = 0;
   int64_t steps = 0;
@@ -59,7 +56,7 @@ struct Slices {
 Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointers);
 
 /// Slices that have their steps counted, and no entries yet.
-Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces,
+Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces, int lanes,
                bool short_offsets);
 
 void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices);

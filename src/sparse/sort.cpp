@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "entries.hpp"
-#include "loop.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -100,8 +100,8 @@ template <class R>
 Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
   const int64_t count = entries.count;
   const int column_bits = bits_for(entries.columns);
-  const int64_t parts = parts_for(host, count);
-  const int bucket_bits = std::max(bits_for(count / 8192), bits_for(4 * parts));
+  const int parts = workers_for(host, count, grain);
+  const int bucket_bits = std::max(bits_for(count / 8192), bits_for(int64_t{4} * parts));
   const Digit digit =
       Digit{column_bits, bits_for(entries.rows) + column_bits}.next(std::min(bucket_bits, 11));
   std::vector<std::vector<int64_t>> places(parts);
@@ -111,8 +111,8 @@ Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
       const Digit own = digit;
       places[part].resize(own.values());
       int64_t* const place = places[part].data();
-      for (int64_t i = share(count, part, parts), last = share(count, part + 1, parts); i < last;
-           ++i) {
+      const Share share = share_of(count, 1, static_cast<int>(part), parts);
+      for (int64_t i = share.begin; i < share.end; ++i) {
         body(list, i, place[own(list.row.index(i), list.column.index(i))]);
       }
     });
@@ -138,7 +138,7 @@ Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
       sort_bucket(span, spare.data(), digit);
     }
   };
-  for_each_stretch(host, sorting, std::ssize(ends), start, sort_buckets, 4);
+  for_each_stretch(host, sorting, std::ssize(ends), start, sort_buckets, grain, 4);
   return records;
 }
 

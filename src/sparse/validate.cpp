@@ -1,8 +1,8 @@
 #include <facet/sparse/matrix.hpp>
 
 #include "elements.hpp"
-#include "loop.hpp"
 #include "packed.hpp"
+#include "storage.hpp"
 
 namespace facet::sparse {
 namespace detail {
@@ -27,7 +27,7 @@ void check_pointers(const Instance& instance, const Matrix& matrix) {
     const bool in_order = i == 0 ? pointer == 0 : pointer >= pointers.index(i - 1);
     if (!in_order || pointer > entries || (i == rows && pointer < entries)) offer(i);
   };
-  for_each(instance, validation, rows + 1, check);
+  for_each(instance, validation, rows + 1, check, grain);
   const auto i = first.result();
   if (!i) return;
   const int64_t pointer = field.index_on_host(*i);
@@ -54,7 +54,7 @@ void check_indices(const Instance& instance, const Matrix& matrix) {
     if (has_rows && static_cast<std::uint64_t>(row.index(i)) >= rows) offer(2 * i);
     if (static_cast<std::uint64_t>(column.index(i)) >= columns) offer(2 * i + 1);
   };
-  for_each(instance, validation, matrix.entries(), check);
+  for_each(instance, validation, matrix.entries(), check, grain);
   if (const auto fault = first.result()) {
     const bool in_row = *fault % 2 == 0;
     report_fault(matrix, "entry ", *fault / 2, " has the ", in_row ? "row" : "column", " index ",
@@ -82,7 +82,7 @@ void check_blocks(const Instance& instance, const Matrix& matrix) {
       offer(2 * block + 1);
     }
   };
-  for_each(instance, validation, blocks.count(), check, side);
+  for_each(instance, validation, blocks.count(), check, grain_for(side));
   const auto fault = first.result();
   if (!fault) return;
   const int64_t block = *fault / 2;

@@ -1,5 +1,5 @@
-set(sources convert.cpp descriptor.cpp matrix.cpp multiply.cpp plan.cpp reference.cpp tools.cpp
-            views.cpp)
+set(sources callers.cpp convert.cpp descriptor.cpp lanes.cpp matrix.cpp multiply.cpp plan.cpp
+            policy.cpp reference.cpp tools.cpp views.cpp)
 set(libraries Facet::sparse)
 if(FACET_ENABLE_IO)
   list(APPEND sources matrix_market.cpp)

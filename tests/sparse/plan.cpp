@@ -7,9 +7,6 @@
 namespace facet::sparse::test {
 namespace {
 
-constexpr std::array forms{Form::csr, Form::packed, Form::short_offsets, Form::balanced,
-                           Form::as_given};
-
 class Plans : public OnEverySpace {
  protected:
   Form check(const Reference& matrix, ElementType type, const PlanOptions& options) {
@@ -75,6 +72,7 @@ TEST_P(Plans, TakeMoreVectorsThanOnePassDoes) {
 
 // The policy keeps most of these layouts for matrices too large to test.
 TEST_P(Plans, BalanceInEveryLayout) {
+  const int lanes = detail::slice_lanes(facet::detail::limits_of(instance));
   Reference every_length{140, 300, {}};
   for (const Entry& entry : pruned(140, 300, 1, f64).entries) {
     if (entry.column % 2 == 0 && entry.column < 2 * entry.row)
@@ -86,16 +84,18 @@ TEST_P(Plans, BalanceInEveryLayout) {
     const auto pointers = detail::Field::allocate(instance, "pointers", i64, matrix.rows + 1);
     detail::find_pointers(instance, entries, pointers.elements);
     for (const detail::Balancing& choices :
-         {detail::Balancing{.usual_piece = 1, .longest_piece = 1, .window = 1},
-          {.usual_piece = 2, .longest_piece = 3, .window = 7, .panels = 3},
-          {.usual_piece = 8,
+         {detail::Balancing{.lanes = lanes, .usual_piece = 1, .longest_piece = 1, .window = 1},
+          {.lanes = lanes, .usual_piece = 2, .longest_piece = 3, .window = 7, .panels = 3},
+          {.lanes = lanes,
+           .usual_piece = 8,
            .longest_piece = 16,
            .window = 1000,
            .reorder_columns = true,
            .parts_per_thread = 4,
            .more_threads = true}}) {
-      const detail::Multiplier multiplier = detail::balanced_multiplier(detail::balance(
-          instance, entries, static_cast<const int64_t*>(pointers.buffer.data()), choices));
+      const detail::Multiplier multiplier = detail::balanced_multiplier(
+          instance, detail::balance(instance, entries,
+                                    static_cast<const int64_t*>(pointers.buffer.data()), choices));
       check_products(instance, matrix, f64, Operation::plain,
                      [&](const Matrix& x, const Matrix& y, Factors factors) {
                        multiplier(instance, {detail::vectors_of(instance, x, false),
@@ -149,14 +149,13 @@ TEST_P(Plans, KeepTheirOwnCopyUnlessTheyUseTheMatrixAsGiven) {
 }
 
 TEST_P(Plans, ChooseByTheMatrix) {
-  // A GPU balances all smaller matrices.
-  const int64_t scale = facet::detail::is_host(instance) ? 1 : 12;
+  // A GPU balances all matrices with fewer than four entries for each of its threads.
+  const facet::detail::DeviceLimits device = facet::detail::limits_of(instance);
+  const int64_t scale = 1 + 4 * device.concurrency / 90'000;
   const auto choice = [&](const Reference& matrix) {
     Plan plan(instance, csr_of(instance, matrix, f32));
     const Numbers x = random_numbers(matrix.columns, f32);
-    Numbers expected(matrix.rows);
-    for (const auto& [row, column, value] : matrix.entries) expected[row] += value * x[column];
-    EXPECT_EQ(times(plan, x, matrix.rows, f32), expected) << to_string(plan.report());
+    EXPECT_EQ(times(plan, x, matrix.rows, f32), product_of(matrix, x)) << to_string(plan.report());
     return plan.report().form;
   };
   EXPECT_EQ(choice(banded(25'000 * scale, {-70'000, -9, -1, 0, 1, 9, 70'000}, f32)),
@@ -164,22 +163,21 @@ TEST_P(Plans, ChooseByTheMatrix) {
   EXPECT_EQ(choice(uneven(3001, 20'000 * scale, f32)), Form::balanced);
   EXPECT_EQ(choice(scattered(30'000 * scale, 9'000'000, 100'000 * scale, f32)), Form::balanced);
   EXPECT_EQ(choice(scattered(300, 300, 900, f32)), Form::csr);
-  // On a host without vector instructions for it, packed is never the fastest.
-  EXPECT_THAT(choice(pruned(2000, 300 * scale, 0.4, f32)),
-              testing::AnyOf(Form::packed, scale == 1 ? Form::short_offsets : Form::packed));
+  // Packed is the fastest only where a kernel takes several of its elements at once.
+  const Form nearly_full = choice(pruned(2000, 300 * scale, 0.5, f32));
+  EXPECT_EQ(nearly_full == Form::packed,
+            detail::packed_lanes(instance, f32) > 1 && (!device.host || device.concurrency <= 32));
 }
 
 TEST_P(Plans, ReorderPopularColumnsAndCutScatteredOnesIntoPanels) {
-  // Of c128, x is then large enough for each: 4 MiB, and more than 24.
+  // With c128, x is large enough for the first on any device, and for the second on most GPUs.
   for (const auto& [columns, entries] : {std::pair(1 << 18, 1'300'000), {1'600'000, 1'700'000}}) {
     const bool popular = columns == 1 << 18;
     Reference matrix = scattered(100'000, popular ? 5000 : columns, entries, c128);
     matrix.columns = columns;
     const Numbers x = random_numbers(columns, c128);
-    Numbers expected(matrix.rows);
-    for (const auto& [row, column, value] : matrix.entries) expected[row] += value * x[column];
     Plan plan(instance, coo_of(instance, matrix, c128), {.form = Form::balanced});
-    EXPECT_EQ(times(plan, x, matrix.rows, c128), expected);
+    EXPECT_EQ(times(plan, x, matrix.rows, c128), product_of(matrix, x));
   }
 }
 
@@ -196,62 +194,6 @@ TEST_P(Plans, RefuseWhatTheyCannotDo) {
     const Matrix y(x.location(), Descriptor::dense(1, 1, f64));
     EXPECT_THROW(plan.multiply(x.location().instance, x, y), UnreachableError);
   }
-}
-
-TEST(Policy, WeighsTheDeviceAndTheMatrix) {
-  const auto form = [](const detail::Survey& survey) { return detail::choose_form(survey).form; };
-  detail::Survey weights{.on_host = false,
-                         .concurrency = 270'336,
-                         .fast_packed = true,
-                         .values = f32,
-                         .rows = 32'768,
-                         .columns = 32'768,
-                         .entries = 107'000'000,
-                         .longest_row = 3500};
-  EXPECT_EQ(form(weights), Form::packed);
-  detail::Survey graph = weights;
-  graph.entries = 230'000;
-  EXPECT_EQ(form(graph), Form::balanced);
-  weights.fast_packed = false;
-  EXPECT_EQ(form(weights), Form::balanced) << "too few rows for a thread each";
-  weights.on_host = weights.fast_packed = true;
-  weights.concurrency = 16;
-  EXPECT_EQ(form(weights), Form::short_offsets);
-  weights.slots = 2 * weights.entries;
-  EXPECT_EQ(form(weights), Form::balanced) << "half of the slots would be idle";
-  weights.entries *= 4;
-  EXPECT_EQ(form(weights), Form::packed);
-  weights.vectors = 16;
-  EXPECT_EQ(form(weights), Form::csr);
-}
-
-constexpr detail::Survey short_rows_on_gpu{.on_host = false,
-                                           .concurrency = 270'336,
-                                           .rows = 4'000'000,
-                                           .columns = 4'000'000,
-                                           .entries = 64'000'000,
-                                           .longest_row = 30};
-
-TEST(Policy, TakesSlicesForSeveralVectorsOnlyOnAGpu) {
-  detail::Survey survey = short_rows_on_gpu;
-  survey.vectors = 8;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::short_offsets);
-  survey.slots = 2 * survey.entries;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::balanced);
-  survey.rows = 100'000;
-  survey.longest_row = 700;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::csr) << "these rows fill its lanes";
-}
-
-TEST(Policy, KeepsXInCacheByOrderOrByPanels) {
-  detail::Survey survey = short_rows_on_gpu;
-  EXPECT_TRUE(detail::choose_balancing(survey).reorder_columns);
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 1);
-  survey.popular_entries = 0;
-  EXPECT_FALSE(detail::choose_balancing(survey).reorder_columns);
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 2);
-  survey.scattered_entries = 0;
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 1) << "each row reads only a part of x";
 }
 
 }  // namespace

@@ -217,6 +217,12 @@ void set_element(const Matrix& matrix, int buffer, int64_t i, Number number) {
   store(matrix.descriptor().type(buffer), bytes.data(), i, number);
 }
 
+Numbers product_of(const Reference& matrix, const Numbers& x) {
+  Numbers y(matrix.rows);
+  for (const auto& [row, column, value] : matrix.entries) y[row] += value * x[column];
+  return y;
+}
+
 void check_products(const Instance& instance, const Reference& matrix, ElementType values,
                     Operation operation,
                     const std::function<void(const Matrix&, const Matrix&, Factors)>& multiply) {

@@ -30,6 +30,8 @@ inline constexpr std::array value_types{f16, f32, f64, c64, c128};
 inline constexpr std::array index_types{i8, i16, i32, i64};
 inline constexpr std::array encodings{Encoding::dense, Encoding::csr, Encoding::coo,
                                       Encoding::packed};
+inline constexpr std::array forms{Form::csr, Form::packed, Form::short_offsets, Form::balanced,
+                                  Form::as_given};
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
@@ -65,6 +67,9 @@ Reference uneven(int64_t rows, int64_t columns, ElementType values);
 
 /// Sorted, with duplicates summed in order.
 List canonical(const List& entries);
+
+/// The plain product with one vector.
+Numbers product_of(const Reference& matrix, const Numbers& x);
 
 Numbers random_numbers(int64_t count, ElementType type);
 

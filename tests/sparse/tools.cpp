@@ -16,6 +16,9 @@ struct Trace {
   int64_t peak = 0;
 };
 
+/// A back end keeps memory of its own for scans and launches, which outlives a call.
+bool belongs_to_kokkos(std::string_view label) { return label.starts_with("Kokkos::"); }
+
 Trace trace_of(const std::function<void()>& call) {
   static Trace trace;
   trace = {};
@@ -29,12 +32,13 @@ Trace trace_of(const std::function<void()>& call) {
   });
   tools::set_allocate_data_callback(
       [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t size) {
-        if (!std::string_view(label).starts_with("Kokkos::")) trace.allocations.emplace_back(label);
+        if (belongs_to_kokkos(label)) return;
+        trace.allocations.emplace_back(label);
         trace.peak = std::max(trace.peak, trace.bytes += static_cast<int64_t>(size));
       });
   tools::set_deallocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t size) {
-        trace.bytes -= static_cast<int64_t>(size);
+      [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t size) {
+        if (!belongs_to_kokkos(label)) trace.bytes -= static_cast<int64_t>(size);
       });
   call();
   tools::set_callbacks({});
@@ -61,7 +65,7 @@ TEST_P(Tools, PlannedProductsNeitherAllocateNorFence) {
   const Matrix coo = coo_of(instance, uneven(50, 400, f64));
   const Matrix x(instance, Descriptor::dense(400, 1, f64));
   const Matrix y(instance, Descriptor::dense(50, 1, f64));
-  for (const Form form : {Form::packed, Form::short_offsets, Form::balanced, Form::as_given}) {
+  for (const Form form : forms) {
     Plan plan(instance, coo, {.form = form});
     const Trace trace = trace_of([&] { plan.multiply(instance, x, y); });
     EXPECT_THAT(trace.kernels, testing::Contains(testing::StartsWith("facet::sparse::multiply")));

@@ -59,14 +59,15 @@ class Plan {
 
   [[nodiscard]] const PlanReport& report() const;
 
-  /// As `sparse::multiply`, on an instance of the plan's own space and device. Facet allocates
-  /// nothing and fences nothing here. Products share work space, so they must not run at once.
+  /// As `sparse::multiply`, on an instance of the plan's own space and device. It fences nothing.
+  /// Threads may call it at once, each with its own y. It allocates only when more of them do so on
+  /// the host than ever before, to give each a work space.
   void multiply(const Instance& instance, const Matrix& x, const Matrix& y,
-                const Factors& factors = {});
+                const Factors& factors = {}) const;
 
   template <class Exec, class X, class Y>
     requires ProductViews<Exec, X, Y>
-  void multiply(const Exec& exec, const X& x, const Y& y, const Factors& factors = {}) {
+  void multiply(const Exec& exec, const X& x, const Y& y, const Factors& factors = {}) const {
     run(exec, detail::vectors_of(x), detail::vectors_of(y), factors);
   }
 
@@ -74,7 +75,7 @@ class Plan {
   struct State;
 
   void run(const Instance& instance, const detail::Vectors& x, const detail::Vectors& y,
-           const Factors& factors);
+           const Factors& factors) const;
 
   std::unique_ptr<State> state_;
 };

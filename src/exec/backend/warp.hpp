@@ -1,80 +1,62 @@
 #pragma once
 
-#include <facet/core/float16.hpp>
+#include <facet/exec/backend/config.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cuda_fp16.h>
-#endif
+#include "loads.hpp"
 
-/// What the sparse kernels need from a GPU beyond Kokkos.
+// What a kernel gains where the compiler knows the device's lanes, as it knows CUDA's warp.
+
 namespace facet::detail {
 
-/// Reads data that the kernel will not read again, so that caches keep what it will.
+/// `lanes`, which is the device's number of lanes or a bound on it; as a constant where there is
+/// one.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int known_lanes([[maybe_unused]] int lanes) {
+#ifdef FACET_CUDA_PTX
+  return 32;
+#else
+  return lanes;
+#endif
+}
+
+/// Each lane's element of an array, for vector loops over all of a device's lanes. Where each lane
+/// is sure to have its own thread, `start` loads it in an early loop, so that a later one need not
+/// wait for it. Elsewhere it is loaded when it is used.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
-#ifdef __CUDA_ARCH__
-  using Bits =
-      std::conditional_t<sizeof(T) == 2, unsigned short,
-                         std::conditional_t<sizeof(T) == 4, unsigned,
-                                            std::conditional_t<sizeof(T) == 8, uint2, uint4>>>;
-  const Bits bits = __ldcs(reinterpret_cast<const Bits*>(address));
-  T value;
-  memcpy(static_cast<void*>(&value), &bits, sizeof(T));
-  return value;
+class EarlyLoad {
+ public:
+  KOKKOS_FUNCTION explicit EarlyLoad(const T* elements) : elements_(elements) {}
+
+#ifdef FACET_CUDA_PTX
+  KOKKOS_FORCEINLINE_FUNCTION void start(int lane) { own_ = load_once(elements_ + lane); }
+  KOKKOS_FORCEINLINE_FUNCTION T operator[](int /*lane*/) const { return own_; }
 #else
-  return *address;
+  KOKKOS_FORCEINLINE_FUNCTION void start(int /*lane*/) {}
+  KOKKOS_FORCEINLINE_FUNCTION T operator[](int lane) const { return elements_[lane]; }
 #endif
-}
 
-/// Counts one of `expected` threads, and returns whether it is the last. That one sets the counter
-/// back to 0 and, after a `Kokkos::memory_fence`, sees what the others wrote before they came.
-KOKKOS_FORCEINLINE_FUNCTION bool arrives_last(std::int32_t* counter, std::int32_t expected) {
-  std::int32_t earlier = 0;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  // A full fence would also empty the multiprocessor's cache.
-  asm volatile("atom.release.gpu.add.s32 %0, [%1], 1;" : "=r"(earlier) : "l"(counter) : "memory");
-#else
-  Kokkos::memory_fence();
-  earlier = Kokkos::atomic_fetch_add(counter, 1);
+ private:
+  const T* elements_;
+#ifdef FACET_CUDA_PTX
+  T own_{};
 #endif
-  if (earlier + 1 < expected) return false;
-  Kokkos::atomic_store(counter, 0);
-  return true;
-}
+};
 
-/// A stored value in the type that products compute in.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T widen(T value) {
-  return value;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION float widen(Float16 value) {
-#ifdef __CUDA_ARCH__
-  return __half2float(__ushort_as_half(value.bits));
-#elif defined(__F16C__) && defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-  using Halves = short __attribute__((vector_size(16)));
-  return __builtin_ia32_vcvtph2ps(Halves{static_cast<short>(value.bits)})[0];
-#else
-  return value;
-#endif
-}
-
-/// The 32 vector lanes of one thread in a `TeamPolicy<Exec>`, where they can work in step. All of
+/// The vector lanes of one thread in a `TeamPolicy<Exec>`, where they can work in step. All of
 /// them must make each call.
 template <class Exec>
 struct Warp {
   static constexpr bool exists = false;
 };
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef FACET_CUDA_KERNELS
 template <>
 struct Warp<Kokkos::Cuda> {
   static constexpr bool exists = true;
+  static constexpr int lanes = 32;
   static constexpr unsigned all = 0xffffffffU;
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
@@ -89,7 +71,7 @@ struct Warp<Kokkos::Cuda> {
   /// The sum over this lane and those before it.
   __device__ static int running_sum(int value) {
 #pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
+    for (int distance = 1; distance < lanes; distance *= 2) {
       const int earlier = __shfl_up_sync(all, value, distance);
       if (lane() >= distance) value += earlier;
     }

@@ -1,4 +1,4 @@
-#include "loop.hpp"
+#include "storage.hpp"
 
 #include <limits>
 
@@ -21,10 +21,6 @@ struct Scan {
 
 }  // namespace
 
-int64_t parts_for(const Instance& host, int64_t steps) {
-  return std::clamp<int64_t>(steps / 1024, 1, concurrency(host));
-}
-
 int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count) {
   return facet::detail::scan(instance, "facet::sparse::scan", count, Scan{numbers});
 }
@@ -42,7 +38,8 @@ std::optional<int64_t> Least::result() const {
 void clear(const Instance& instance, const Buffer& buffer) {
   auto* const bytes = static_cast<char*>(buffer.data());
   const auto size = static_cast<int64_t>(buffer.size());
-  for_each(instance, "facet::sparse::clear", size, KOKKOS_LAMBDA(int64_t i) { bytes[i] = 0; });
+  for_each(
+      instance, "facet::sparse::clear", size, KOKKOS_LAMBDA(int64_t i) { bytes[i] = 0; }, grain);
 }
 
 }  // namespace facet::sparse::detail

@@ -1,0 +1,123 @@
+#include "../../src/sparse/policy.hpp"
+
+#include "reference.hpp"
+#include "support/described_gpus.hpp"
+
+namespace facet::sparse::test {
+namespace {
+
+using facet::test::described_gpus;
+using facet::test::h100;
+
+TEST(Policy, WeighsTheDeviceAndTheMatrix) {
+  const auto form = [](const detail::Survey& survey) { return detail::choose_form(survey).form; };
+  detail::Survey weights{.device = h100,
+                         .packed_lanes = 32,
+                         .values = f32,
+                         .rows = 32'768,
+                         .columns = 32'768,
+                         .entries = 107'000'000,
+                         .longest_row = 3500};
+  EXPECT_EQ(form(weights), Form::packed);
+  detail::Survey graph = weights;
+  graph.entries = 230'000;
+  EXPECT_EQ(form(graph), Form::balanced);
+  weights.packed_lanes = 1;
+  EXPECT_EQ(form(weights), Form::balanced) << "too few rows for a thread each";
+  weights.device = {.concurrency = 16};
+  weights.packed_lanes = 8;
+  EXPECT_EQ(form(weights), Form::short_offsets);
+  weights.slots = 2 * weights.entries;
+  EXPECT_EQ(form(weights), Form::balanced) << "half of the slots would be idle";
+  weights.entries *= 4;
+  EXPECT_EQ(form(weights), Form::packed);
+  weights.packed_lanes = 2;
+  EXPECT_EQ(form(weights), Form::short_offsets)
+      << "narrow vectors pay only if they are nearly full";
+  weights.vectors = 16;
+  EXPECT_EQ(form(weights), Form::csr);
+}
+
+constexpr detail::Survey short_rows_on_gpu{.device = h100,
+                                           .rows = 4'000'000,
+                                           .columns = 4'000'000,
+                                           .entries = 64'000'000,
+                                           .longest_row = 30};
+
+TEST(Policy, TakesSlicesForSeveralVectorsOnlyOnAGpu) {
+  detail::Survey survey = short_rows_on_gpu;
+  survey.vectors = 8;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::short_offsets);
+  survey.slots = 2 * survey.entries;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::balanced);
+  survey.rows = 100'000;
+  survey.longest_row = 700;
+  EXPECT_EQ(detail::choose_form(survey).form, Form::csr) << "these rows fill its lanes";
+}
+
+TEST(Policy, KeepsXInCacheByOrderOrByPanels) {
+  detail::Survey survey = short_rows_on_gpu;
+  EXPECT_TRUE(detail::choose_balancing(survey).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 1);
+  survey.popular_entries = 0;
+  EXPECT_FALSE(detail::choose_balancing(survey).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 2);
+  survey.scattered_entries = 0;
+  EXPECT_EQ(detail::choose_balancing(survey).panels, 1) << "each row reads only a part of x";
+}
+
+TEST(Policy, GivesASliceAllLanesOfEachGpu) {
+  for (const auto& [name, limits] : described_gpus) {
+    detail::Survey survey = short_rows_on_gpu;
+    survey.device = limits;
+    const detail::Balancing choices = detail::choose_balancing(survey);
+    EXPECT_EQ(choices.lanes, limits.lanes) << name;
+    EXPECT_EQ(choices.window, 16 * limits.lanes) << name;
+  }
+}
+
+TEST(Policy, CutsPanelsToTheCacheOfEachGpu) {
+  const auto panels = [](const facet::detail::DeviceLimits& limits) {
+    detail::Survey survey = short_rows_on_gpu;
+    survey.device = limits;
+    survey.entries = 64 * survey.rows;
+    survey.popular_entries = 0;
+    return detail::choose_balancing(survey).panels;
+  };
+  // x has 30.5 MiB, and a panel takes 48% of the cache.
+  EXPECT_EQ(panels(facet::test::pvc), 1);
+  EXPECT_EQ(panels(facet::test::a100), 2);
+  EXPECT_EQ(panels(facet::test::mi250x), 8);
+  EXPECT_EQ(panels(facet::test::v100), 11);
+  EXPECT_EQ(panels(facet::test::mi300a), 16);
+  EXPECT_EQ(panels(facet::test::small_gpu), 1) << "its cache is unknown";
+}
+
+TEST(Policy, ReordersColumnsSoonerWhereTheNearCacheIsSmall) {
+  for (const auto& [name, limits] : described_gpus) {
+    detail::Survey survey = short_rows_on_gpu;
+    survey.device = limits;
+    survey.columns = (1 << 20) / 8;
+    EXPECT_EQ(detail::choose_balancing(survey).reorder_columns,
+              limits.max_scratch_bytes <= 128 << 10)
+        << name;
+  }
+}
+
+TEST(Policy, BalancesAStencilThatLeavesAGpuIdle) {
+  for (const auto& [name, limits] : described_gpus) {
+    const auto form = [device = limits](int64_t rows) {
+      return detail::choose_form({.device = device,
+                                  .rows = rows,
+                                  .columns = rows,
+                                  .entries = 7 * rows,
+                                  .longest_row = 7})
+          .form;
+    };
+    EXPECT_EQ(form(limits.concurrency / 2), Form::balanced) << name;
+    EXPECT_EQ(form(limits.concurrency), Form::short_offsets) << name;
+  }
+}
+
+}  // namespace
+}  // namespace facet::sparse::test
