@@ -27,6 +27,12 @@ class Facet(CMakePackage, CudaPackage, ROCmPackage):
     version("main", branch="main")
 
     variant("sparse", default=True, description="Build Facet::sparse: matrices and products")
+    variant(
+        "kokkos_kernels",
+        default=True,
+        when="+sparse",
+        description="Convert to and from KokkosSparse::CrsMatrix",
+    )
     variant("runtime", default=True, description="Build Facet::runtime: operations and graphs")
     variant("io", default=True, description="Build Facet::io: files and plots")
     variant("mpi", default=False, description="Build Facet::mpi: reductions over ranks")
@@ -46,6 +52,8 @@ class Facet(CMakePackage, CudaPackage, ROCmPackage):
 
     conflicts("+cli", when="~io", msg="The program needs +io")
     conflicts("+cli", when="~runtime", msg="The program needs +runtime")
+    conflicts("~kokkos_kernels", when="+sparse +tests", msg="The tests need Kokkos Kernels")
+    conflicts("~kokkos_kernels", when="+sparse +benchmarks", msg="Kokkos Kernels is their peer")
     conflicts("+cuda", when="+rocm", msg="Kokkos takes one GPU back end")
     conflicts("+cuda", when="+sycl", msg="Kokkos takes one GPU back end")
     conflicts("+rocm", when="+sycl", msg="Kokkos takes one GPU back end")
@@ -70,7 +78,7 @@ class Facet(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("googletest +gmock", when="+tests")
 
     depends_on("kokkos@4.5:5")
-    depends_on("kokkos-kernels@4.5:5", when="+sparse")
+    depends_on("kokkos-kernels@4.5:5", when="+kokkos_kernels")
     conflicts("^kokkos ~shared ~pic", when="+shared", msg="A static Kokkos needs +pic")
     conflicts("^kokkos +cmake_lang", msg="Facet compiles device code as C++")
 
@@ -78,12 +86,15 @@ class Facet(CMakePackage, CudaPackage, ROCmPackage):
     for _backend in ("openmp", "cuda", "rocm", "sycl"):
         depends_on(f"kokkos +{_backend}", when=f"+{_backend}")
         depends_on(f"kokkos ~{_backend}", when=f"~{_backend}")
-    depends_on("kokkos-kernels +openmp", when="+sparse +openmp")
+    depends_on("kokkos-kernels +openmp", when="+kokkos_kernels +openmp")
 
     for _arch in CudaPackage.cuda_arch_values:
         _gpu = f"+cuda cuda_arch={_arch}"
+        if _arch not in Kokkos.spack_cuda_arch_map or int(_arch) < 70:
+            conflicts(_gpu, msg="Facet needs cuda_arch 70 or later, and one that Kokkos knows")
+            continue
         depends_on(f"kokkos {_gpu}", when=_gpu)
-        depends_on(f"kokkos-kernels {_gpu}", when=f"+sparse {_gpu}")
+        depends_on(f"kokkos-kernels {_gpu}", when=f"+kokkos_kernels {_gpu}")
 
     # Kokkos Kernels has no variants for these two, and follows the same Kokkos.
     for _arch in ROCmPackage.amdgpu_targets:
@@ -140,8 +151,10 @@ class Facet(CMakePackage, CudaPackage, ROCmPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
         ]
-        if self.spec.satisfies("+sparse"):
+        if self.spec.satisfies("+kokkos_kernels"):
             args.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
+        else:
+            args.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels", True))
         if self.spec.satisfies("+sparse +benchmarks"):
             # The benchmarks would link any MKL that the machine has, unknown to Spack.
             args.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_MKL", True))
