@@ -18,7 +18,10 @@
 namespace facet::test {
 
 using Wide = long double;
+#ifndef __SYCL_DEVICE_ONLY__  // The pass for the device also reads the host's code, with its own
+                              // types.
 static_assert(std::numeric_limits<Wide>::digits >= 64, "the reference must hold 64-bit integers");
+#endif
 
 inline constexpr double inf = std::numeric_limits<double>::infinity();
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();

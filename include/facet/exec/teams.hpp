@@ -12,11 +12,12 @@ namespace facet::detail {
 template <class Kernel>
 struct WithScratch {
   Kernel kernel;
-  std::size_t bytes;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    kernel(team, static_cast<char*>(team.team_scratch(0).get_shmem(bytes)));
+    // Asking for no bytes gives the start and cannot give null, so the compiler can tell that the
+    // pointer is to scratch memory.
+    kernel(team, static_cast<char*>(team.team_scratch(0).get_shmem(0)));
     team.team_barrier();  // A back end may give this memory to the next team.
   }
 };
@@ -36,8 +37,7 @@ void launch_teams(const Exec& exec, const char* label, const TeamShape& shape,
         Policy(exec, shape.teams, shape.team_size)
             .set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes)),
         Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-    Kokkos::parallel_for(kernel_label(label), teams,
-                         WithScratch<Kernel>{kernel, shape.scratch_bytes});
+    Kokkos::parallel_for(kernel_label(label), teams, WithScratch<Kernel>{kernel});
   }
 }
 

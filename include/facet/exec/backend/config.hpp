@@ -3,7 +3,7 @@
 #include <Kokkos_Macros.hpp>
 
 // Which kernels a build has beyond the portable ones. FACET_GENERIC_GPU, an option of Facet's
-// build, leaves them all out, so that an NVIDIA GPU can test the code that other GPUs run.
+// build, leaves them out, so that an NVIDIA GPU can test the code that AMD's and Intel's run.
 
 #ifndef FACET_GENERIC_GPU
 

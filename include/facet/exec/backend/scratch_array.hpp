@@ -9,14 +9,15 @@
 // `ScratchArray<T>` is an array of `double` or `std::uint32_t` in a team's level-0 scratch memory,
 // with relaxed atomic operations that each return the old value.
 //
-// Kokkos hands out scratch memory as a generic pointer, and its atomics hold for the whole device.
-// On peaked data they are three times slower than a GPU's instructions for scratch memory, which a
-// compiler picks only where the address space is named.
+// Kokkos's atomics do not know that they are in scratch memory. On an NVIDIA GPU they are three
+// times slower on peaked data than the instructions for that memory, and their load is a
+// compare-and-swap, for which all the threads of a team queue. So they serve only other back ends.
 
 namespace facet::detail {
 
 #if defined(FACET_CUDA_PTX)
 
+// Naming the address space makes the choice of instruction certain.
 template <class T>
 class ScratchArray {
  public:
@@ -58,41 +59,35 @@ class ScratchArray {
   std::uintptr_t place_ = 0;
 };
 
-#elif defined(__HIP_DEVICE_COMPILE__) && !defined(FACET_GENERIC_GPU)
+#elif defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
 
+// With these functions, the compiler follows the pointer back to scratch memory by itself.
 template <class T>
 class ScratchArray {
-  using InLds = __attribute__((address_space(3))) T;
-  static constexpr int team = __HIP_MEMORY_SCOPE_WORKGROUP;
-
  public:
   ScratchArray() = default;
   __device__ explicit ScratchArray(void* data) : place_(static_cast<T*>(data)) {}
 
-  __device__ void increment(std::uint32_t i) const { fetch_add(i, 1); }
-
-  __device__ T fetch_add(std::uint32_t i, T value) const {
-    return __hip_atomic_fetch_add(at(i), value, __ATOMIC_RELAXED, team);
-  }
+  __device__ void increment(std::uint32_t i) const { atomicAdd(place_ + i, T{1}); }
+  __device__ T fetch_add(std::uint32_t i, T value) const { return atomicAdd(place_ + i, value); }
 
   __device__ T load(std::uint32_t i) const {
-    return __hip_atomic_load(at(i), __ATOMIC_RELAXED, team);
+#ifdef __HIP_DEVICE_COMPILE__
+    return __hip_atomic_load(place_ + i, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+#else
+    return static_cast<const volatile T*>(place_)[i];
+#endif
   }
 
   __device__ T exchange_if_zero(std::uint32_t i, T value) const {
-    T old = 0;
-    __hip_atomic_compare_exchange_strong(at(i), &old, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
-                                         team);
-    return old;
+    return atomicCAS(place_ + i, T{0}, value);
   }
 
  private:
-  __device__ InLds* at(std::uint32_t i) const { return (InLds*)place_ + i; }
-
   T* place_ = nullptr;
 };
 
-#elif defined(__SYCL_DEVICE_ONLY__) && !defined(FACET_GENERIC_GPU)
+#elif defined(__SYCL_DEVICE_ONLY__)
 
 template <class T>
 class ScratchArray {
