@@ -2,7 +2,8 @@ find_package(GTest REQUIRED CONFIG)
 set(FACET_PYTHON "" CACHE FILEPATH "A Python with .dev/requirements.txt, to enable the Python tests")
 
 add_library(facet_test_main OBJECT support/main.cpp)
-target_include_directories(facet_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(facet_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                                  ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(facet_test_main PUBLIC Facet::core GTest::gtest GTest::gmock)
 facet_set_warnings(facet_test_main)
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <variant>
 
-#include "../exec/loops.hpp"
+#include "exec/loops.hpp"
 #include "storage.hpp"
 
 namespace facet {

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "../device/backend/probe.hpp"
-#include "../exec/events.hpp"
+#include "device/backend/probe.hpp"
+#include "exec/events.hpp"
 
 namespace facet::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <variant>
 
-#include "../exec/events.hpp"
+#include "exec/events.hpp"
 #include "work.hpp"
 
 namespace facet {

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "../device/backend/probe.hpp"
+#include "device/backend/probe.hpp"
 
 namespace facet {
 

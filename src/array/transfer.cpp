@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "../exec/loops.hpp"
+#include "exec/loops.hpp"
 #include "storage.hpp"
 
 namespace facet {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "../exec/events.hpp"
+#include "exec/events.hpp"
 #include "storage.hpp"
 
 namespace facet::detail {

@@ -5,7 +5,7 @@
 #include <new>
 #include <utility>
 
-#include "../exec/events.hpp"
+#include "exec/events.hpp"
 #include "work.hpp"
 
 namespace facet::detail {

@@ -7,6 +7,7 @@ facet_add_executable(
   LIBRARIES Facet::io Facet::runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 facet_add_unit(facet_cli jobs eval.cpp feed.cpp files.cpp hist.cpp job.cpp pairing.cpp
                quantities.cpp)
+target_include_directories(facet_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(facet_cli PRIVATE FACET_VERSION="${PROJECT_VERSION}")
 set_target_properties(facet_cli PROPERTIES OUTPUT_NAME facet RUNTIME_OUTPUT_DIRECTORY
                                                              ${PROJECT_BINARY_DIR}/bin)

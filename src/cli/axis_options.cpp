@@ -7,10 +7,10 @@
 #include <cctype>
 #include <map>
 
-#include "../core/parse_number.hpp"
-#include "../device/text.hpp"
-#include "../histogram/axis_data.hpp"
-#include "../io/text.hpp"
+#include "core/parse_number.hpp"
+#include "device/text.hpp"
+#include "histogram/axis/axis_data.hpp"
+#include "io/text.hpp"
 
 namespace facet::cli {
 namespace {

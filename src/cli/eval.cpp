@@ -12,9 +12,9 @@
 #include <iostream>
 #include <vector>
 
-#include "../io/text.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "io/text.hpp"
 #include "job.hpp"
 #include "progress.hpp"
 

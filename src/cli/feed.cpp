@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "../histogram/summary.hpp"
+#include "histogram/binning/summary.hpp"
 #include "progress.hpp"
 
 namespace facet::cli {

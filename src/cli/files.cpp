@@ -13,7 +13,7 @@
 #include <system_error>
 #include <vector>
 
-#include "../io/text.hpp"
+#include "io/text.hpp"
 
 namespace facet::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <new>
 #include <system_error>
 
-#include "../io/text.hpp"
 #include "commands.hpp"
+#include "io/text.hpp"
 
 namespace facet::cli {
 namespace {

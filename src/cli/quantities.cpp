@@ -8,8 +8,8 @@
 #include <set>
 #include <system_error>
 
-#include "../graph/scanner.hpp"
 #include "files.hpp"
+#include "graph/scanner.hpp"
 #include "job.hpp"
 #include "pairing.hpp"
 

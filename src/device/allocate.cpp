@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 
-#include "backend/probe.hpp"
+#include "device/backend/probe.hpp"
 #include "host.hpp"
 
 namespace facet::detail {

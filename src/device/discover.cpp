@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "../core/parse_number.hpp"
-#include "backend/probe.hpp"
+#include "core/parse_number.hpp"
+#include "device/backend/probe.hpp"
 #include "host.hpp"
 #include "text.hpp"
 

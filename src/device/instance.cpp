@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/probe.hpp"
+#include "device/backend/probe.hpp"
 #include "text.hpp"
 
 namespace facet {

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <variant>
 
-#include "backend/openmp.hpp"
+#include "exec/backend/openmp.hpp"
 
 namespace facet::detail {
 namespace {

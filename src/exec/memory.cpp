@@ -7,7 +7,7 @@
 #include <cstring>
 #include <memory>
 
-#include "../device/backend/probe.hpp"
+#include "device/backend/probe.hpp"
 #include "loops.hpp"
 
 namespace facet::detail {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "../device/backend/probe.hpp"
+#include "device/backend/probe.hpp"
 #include "plan.hpp"
 
 namespace facet {

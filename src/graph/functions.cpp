@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "../histogram/axis_data.hpp"
+#include "histogram/axis/axis_data.hpp"
 
 namespace facet::detail {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "../ops/code.hpp"
+#include "expression/code.hpp"
 
 namespace facet::detail {
 namespace {

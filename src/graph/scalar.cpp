@@ -10,9 +10,9 @@
 #include <cstring>
 #include <vector>
 
-#include "../ops/machines.hpp"
-#include "../ops/routines.hpp"
 #include "arithmetic.hpp"
+#include "expression/machines.hpp"
+#include "expression/routines.hpp"
 
 namespace facet::detail {
 namespace {

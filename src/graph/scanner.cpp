@@ -7,8 +7,8 @@
 #include <string>
 #include <utility>
 
-#include "../core/parse_number.hpp"
-#include "../device/text.hpp"
+#include "core/parse_number.hpp"
+#include "device/text.hpp"
 
 namespace facet {
 namespace detail {

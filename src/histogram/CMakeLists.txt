@@ -1,8 +1,9 @@
-facet_add_unit(facet_core axes axis.cpp bins.cpp edge_table.cpp log_edges.cpp lookup.cpp
-               policy.cpp rules.cpp statistics.cpp)
-facet_add_unit(facet_core state cells.cpp fill.cpp state.cpp)
-facet_add_unit(facet_core passes indices.cpp summary.cpp)
-facet_add_unit(facet_core host_fill host_fill.cpp host_locate.cpp host_worker.cpp)
-target_sources(facet_core PRIVATE partition_fill.cpp team_fill.cpp)
+facet_add_unit(facet_core axes axis/axis.cpp axis/edge_table.cpp axis/log_edges.cpp axis/lookup.cpp
+               binning/bins.cpp binning/rules.cpp sums/statistics.cpp)
+facet_add_unit(facet_core sums sums/cells.cpp sums/state.cpp fill/fill.cpp fill/policy.cpp)
+facet_add_unit(facet_core passes binning/summary.cpp indices.cpp)
+facet_add_unit(facet_core host_fill fill/host/block_adder.cpp fill/host/driver.cpp
+               fill/host/locate.cpp)
+target_sources(facet_core PRIVATE fill/team/partition_fill.cpp fill/team/team_fill.cpp)
 
 facet_vectorise_host_loops(facet_core)

@@ -3,12 +3,12 @@
 #include <facet/core/message.hpp>
 #include <facet/exec/teams.hpp>
 
-#include "../exec/loops.hpp"
-#include "axis_data.hpp"
-#include "fill.hpp"
-#include "host_locate.hpp"
-#include "summary.hpp"
-#include "tile.hpp"
+#include "exec/loops.hpp"
+#include "histogram/axis/axis_data.hpp"
+#include "histogram/binning/summary.hpp"
+#include "histogram/fill/fill.hpp"
+#include "histogram/fill/host/locate.hpp"
+#include "histogram/fill/team/tile.hpp"
 
 #include <algorithm>
 #include <cmath>

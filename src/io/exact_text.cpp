@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 
 namespace facet::io::detail {
 namespace {

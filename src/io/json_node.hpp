@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet::io::detail {

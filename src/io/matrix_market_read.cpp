@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "../device/text.hpp"
+#include "device/text.hpp"
 #include "matrix_market_text.hpp"
 #include "text.hpp"
 

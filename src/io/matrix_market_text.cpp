@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 #include "text.hpp"
 
 namespace facet::io::detail {

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 #include "uhi_format.hpp"
 
 namespace facet::io::detail {

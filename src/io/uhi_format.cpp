@@ -8,7 +8,7 @@
 #include <limits>
 #include <numeric>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 
 namespace facet::io::detail {
 

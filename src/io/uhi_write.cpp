@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "../core/parse_number.hpp"
+#include "core/parse_number.hpp"
 #include "exact_text.hpp"
 #include "text.hpp"
 #include "uhi_format.hpp"

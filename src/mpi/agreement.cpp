@@ -11,7 +11,7 @@
 #include <new>
 #include <optional>
 
-#include "../histogram/axis_data.hpp"
+#include "histogram/axis/axis_data.hpp"
 
 namespace facet::mpi {
 namespace detail {

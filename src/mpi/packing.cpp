@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "../exec/reduce.hpp"
+#include "exec/reduce.hpp"
 
 namespace facet::mpi::detail {
 

@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <vector>
 
-#include "../core/parse_number.hpp"
-#include "../device/text.hpp"
 #include "agreement.hpp"
+#include "core/parse_number.hpp"
+#include "device/text.hpp"
 
 namespace facet::mpi {
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <optional>
 
-#include "../histogram/summary.hpp"
 #include "agreement.hpp"
+#include "histogram/binning/summary.hpp"
 
 namespace facet::mpi::detail {
 

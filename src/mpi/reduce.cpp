@@ -8,8 +8,8 @@
 #include <span>
 #include <utility>
 
-#include "../exec/loops.hpp"
 #include "agreement.hpp"
+#include "exec/loops.hpp"
 #include "gpu_aware.hpp"
 #include "history.hpp"
 #include "packing.hpp"

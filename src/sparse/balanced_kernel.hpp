@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <numeric>
 
-#include "../exec/backend/arrival.hpp"
-#include "../exec/backend/warp.hpp"
 #include "balance.hpp"
+#include "exec/backend/arrival.hpp"
+#include "exec/backend/warp.hpp"
 #include "slice_sums.hpp"
 
 namespace facet::sparse::detail {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "../exec/lanes.hpp"
 #include "elements.hpp"
+#include "exec/lanes.hpp"
 #include "product.hpp"
 
 /// Products on the buffers of a CSR matrix, with a GPU's vector lanes sharing each row. This is the

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "../exec/loops.hpp"
-#include "../exec/search.hpp"
-#include "../exec/stretches.hpp"
+#include "exec/loops.hpp"
+#include "exec/search.hpp"
+#include "exec/stretches.hpp"
 #include "types.hpp"
 
 /// The loops of the execution layer, and their grain for sparse matrices.

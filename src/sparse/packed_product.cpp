@@ -1,6 +1,6 @@
 #include <array>
 
-#include "../exec/backend/simd.hpp"
+#include "exec/backend/simd.hpp"
 #include "packed.hpp"
 #include "packed_warps.hpp"
 #include "product.hpp"

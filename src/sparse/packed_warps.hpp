@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "../exec/backend/warp.hpp"
+#include "exec/backend/warp.hpp"
 #include "loop.hpp"
 #include "packed.hpp"
 #include "product.hpp"

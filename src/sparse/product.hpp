@@ -5,8 +5,8 @@
 #include <Kokkos_Core.hpp>
 #include <functional>
 
-#include "../exec/backend/loads.hpp"
-#include "../exec/lanes.hpp"
+#include "exec/backend/loads.hpp"
+#include "exec/lanes.hpp"
 #include "types.hpp"
 
 /// What the kernels of all forms share.

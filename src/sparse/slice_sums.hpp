@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "../exec/backend/simd.hpp"
-#include "../exec/backend/warp.hpp"
+#include "exec/backend/simd.hpp"
+#include "exec/backend/warp.hpp"
 #include "slices.hpp"
 
 /// The sums of a slice's lanes. What becomes of them is up to the form.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../exec/backend/warp.hpp"
+#include "exec/backend/warp.hpp"
 
 namespace facet::sparse::detail {
 namespace {

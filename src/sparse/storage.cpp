@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "../exec/scan.hpp"
+#include "exec/scan.hpp"
 
 namespace facet::sparse::detail {
 namespace {

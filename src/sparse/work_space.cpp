@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "../exec/events.hpp"
+#include "exec/events.hpp"
 #include "storage.hpp"
 
 namespace facet::sparse::detail {

@@ -1,5 +1,4 @@
 facet_add_test(device SOURCES aspect.cpp facts.cpp host.cpp machine.cpp request.cpp select.cpp)
-target_include_directories(facet_test_device PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 # What holds before Kokkos starts needs a main() that does not start it. It passes with no GPU too.
 facet_add_executable(facet_test_device_start SOURCES start.cpp LIBRARIES GTest::gtest_main

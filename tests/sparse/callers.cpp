@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "../../src/sparse/balance.hpp"
 #include "reference.hpp"
+#include "sparse/balance.hpp"
 #include "support/openmp.hpp"
 
 // Calls from several threads, from inside OpenMP regions, and with floating-point traps.

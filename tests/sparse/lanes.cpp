@@ -1,8 +1,8 @@
 #include <vector>
 
-#include "../../src/sparse/balanced_kernel.hpp"
-#include "../../src/sparse/csr.hpp"
 #include "reference.hpp"
+#include "sparse/balanced_kernel.hpp"
+#include "sparse/csr.hpp"
 
 // The kernels for GPUs, run on the host with the lanes of each kind of GPU. One thread takes all
 // lanes in turn, so a kernel that counted on a thread for each would fail.

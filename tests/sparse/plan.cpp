@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "../../src/sparse/balance.hpp"
-#include "../../src/sparse/policy.hpp"
 #include "reference.hpp"
+#include "sparse/balance.hpp"
+#include "sparse/policy.hpp"
 
 namespace facet::sparse::test {
 namespace {

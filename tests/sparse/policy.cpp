@@ -1,4 +1,4 @@
-#include "../../src/sparse/policy.hpp"
+#include "sparse/policy.hpp"
 
 #include "reference.hpp"
 #include "support/described_gpus.hpp"

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "../text.hpp"
+#include "device/text.hpp"
 #include "probe.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "../host.hpp"
+#include "device/host.hpp"
 #include "probe.hpp"
 #include "sycl.hpp"
 

@@ -5,7 +5,7 @@
 #include <facet/core/error.hpp>
 #include <facet/core/message.hpp>
 
-#include "../events.hpp"
+#include "exec/events.hpp"
 
 namespace facet::detail {
 

@@ -3,7 +3,7 @@
 // A build with no GPU, or with another back end, has no events. So no caller ever holds one.
 #if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) && !defined(KOKKOS_ENABLE_SYCL)
 
-#include "../events.hpp"
+#include "exec/events.hpp"
 
 namespace facet::detail {
 

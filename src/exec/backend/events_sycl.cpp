@@ -8,7 +8,7 @@
 #include <Kokkos_Core.hpp>
 #include <optional>
 
-#include "../events.hpp"
+#include "exec/events.hpp"
 
 namespace facet::detail {
 

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 
-#include "../../device/backend/sycl.hpp"
+#include "device/backend/sycl.hpp"
 
 namespace facet::detail {
 namespace {

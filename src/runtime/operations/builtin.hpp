@@ -1,0 +1,42 @@
+#pragma once
+
+#include <facet/ops/call.hpp>
+#include <facet/ops/program.hpp>
+#include <facet/ops/table.hpp>
+
+#include <optional>
+#include <string_view>
+
+#include "expression/code.hpp"
+
+// What the built-in kernels share.
+namespace facet::detail {
+
+/// Adds a kernel for CPUs and for GPUs.
+void add_everywhere(Table& table, std::string_view operation, Kernel kernel);
+
+void add_elementwise(Table& table);
+void add_histograms(Table& table);
+void add_sparse(Table& table);
+
+/// The call's inputs, which must be what the program takes. Throws `ValueError` and `TypeError`.
+ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
+                                                           const Program* program);
+
+/// Queues a program whose outputs are apart from its inputs.
+void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs);
+
+/// Queues a program that ends in a reduction. With a filter, it returns how many elements pass.
+std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
+                              const Array& output);
+
+/// An i64 in the call's scratch memory. It blocks.
+std::int64_t read_count(const Call& call, const Array& count);
+
+/// Queues a program that has one output, which is apart from its inputs.
+void run(Call& call, const Program& program, Arrays inputs, const Array& output);
+
+/// Queues a copy into `to`, with a cast to its type.
+void store(Call& call, const Array& to, const Array& from);
+
+}  // namespace facet::detail
