@@ -23,6 +23,11 @@ bool exists(const std::string& path) {
   return std::filesystem::exists(path, ignored);
 }
 
+/// Whether a word is an expression such as `u2=u*u; sqrt(u2)`, though it starts as NAME=FILE does.
+bool starts_expression(const Binding& binding) {
+  return binding.path.find(';') != std::string::npos && !exists(binding.path);
+}
+
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
 
 /// The names of values that an expression uses. Those of functions and keywords are left out.
@@ -66,7 +71,8 @@ Quantities::Quantities(const HistArguments& arguments) {
     files.emplace_back(path);
   };
   for (const std::string& text : arguments.inputs) {
-    if (const auto binding = exists(text) ? std::nullopt : binding_in(text)) {
+    if (const auto binding = exists(text) ? std::nullopt : binding_in(text);
+        binding && !starts_expression(*binding)) {
       graph.input(binding->name);
       open(binding->path);
     } else {
@@ -103,6 +109,7 @@ Quantities::Quantities(const HistArguments& arguments) {
     if (!one->file) one->node = graph.parse(one->text);
     elementwise = elementwise && graph.is_elementwise(one->node);
   }
+  if (where) where->node = graph.apply("cast", {where->node}, {.attribute = ElementType::boolean});
   // A file that holds a single number cannot be taken in step with longer ones.
   const auto is_number = [](const io::NpyFile& file) { return file.shape().empty(); };
   if (std::ranges::any_of(files, is_number) && !std::ranges::all_of(files, is_number))

@@ -76,6 +76,15 @@ KOKKOS_FORCEINLINE_FUNCTION Division<T> divided(T a, T b) {
           rest == 0 ? Kokkos::copysign(T{0}, b) : (crosses ? rest + b : rest)};
 }
 
+/// As C's `%`, with the sign of `a`. It is 0 for a `b` of 0.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION T truncated_remainder(T a, T b) {
+  if constexpr (std::is_signed_v<T>) {
+    if (b == -1) return 0;  // The quotient could overflow.
+  }
+  return b == 0 ? T{0} : static_cast<T>(a % b);
+}
+
 /// It wraps. A negative power is the true one, truncated; of 0, it is 0.
 template <std::integral T>
 KOKKOS_FORCEINLINE_FUNCTION T integer_power(T base, T exponent) {
@@ -107,6 +116,7 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == multiply) return static_cast<T>(x * y);
   else if constexpr (Op == floor_divide) return divided(a, b).quotient;
   else if constexpr (Op == remainder) return divided(a, b).remainder;
+  else if constexpr (Op == fmod) return truncated_remainder(a, b);
   else if constexpr (Op == power) return integer_power(a, b);
   else if constexpr (Op == negative) return static_cast<T>(0 - x);
   else if constexpr (Op == absolute) return static_cast<T>(below_zero ? 0 - x : x);
@@ -147,7 +157,9 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == floor) return Kokkos::floor(a);
   else if constexpr (Op == ceil) return Kokkos::ceil(a);
   else if constexpr (Op == trunc) return Kokkos::trunc(a);
-  else if constexpr (Op == rint) return std::rint(a);
+  else if constexpr (Op == rint || Op == round) return std::rint(a);
+  else if constexpr (Op == fmod) return Kokkos::fmod(a, b);
+  else if constexpr (Op == heaviside) return a > 0 ? T{1} : a < 0 ? T{0} : a == 0 ? b : a;
   else if constexpr (Op == copysign) return Kokkos::copysign(a, b);
   else if constexpr (Op == sqrt) return Kokkos::sqrt(a);
   else if constexpr (Op == cbrt) return Kokkos::cbrt(a);
@@ -159,6 +171,7 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == log2) return Kokkos::log2(a);
   else if constexpr (Op == log10) return Kokkos::log10(a);
   else if constexpr (Op == log1p) return Kokkos::log1p(a);
+  else if constexpr (Op == erf) return Kokkos::erf(a);
   else if constexpr (Op == sin) return Kokkos::sin(a);
   else if constexpr (Op == cos) return Kokkos::cos(a);
   else if constexpr (Op == tan) return Kokkos::tan(a);
@@ -171,7 +184,8 @@ KOKKOS_FORCEINLINE_FUNCTION T on_numbers(T a, [[maybe_unused]] T b) {
   else if constexpr (Op == tanh) return Kokkos::tanh(a);
   else if constexpr (Op == arcsinh) return Kokkos::asinh(a);
   else if constexpr (Op == arccosh) return Kokkos::acosh(a);
-  else return Kokkos::atanh(a);
+  else if constexpr (Op == arctanh) return Kokkos::atanh(a);
+  else static_assert(Op == arctanh, "this opcode has no arithmetic for real numbers");
   // clang-format on
 }
 
@@ -217,7 +231,7 @@ struct Typed {
 
   /// Its code is long, so a GPU calls it where it would repeat others.
   static constexpr bool is_long =
-      (opcode >= Opcode::floor_divide && opcode <= Opcode::power) ||
+      (opcode >= Opcode::floor_divide && opcode <= Opcode::power) || opcode == Opcode::fmod ||
       (opcode >= Opcode::cbrt && !is_cast) ||
       (IsComplex<Operand> &&
        (opcode == Opcode::divide || opcode == Opcode::absolute || opcode == Opcode::sqrt));

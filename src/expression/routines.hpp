@@ -60,6 +60,7 @@ constexpr TypeSet compiled_types(Opcode opcode) {
       return types::integers | inexact_types;
     case floor_divide:
     case remainder:
+    case fmod:
     case sign:
       return types::integers | real_types;
     case absolute:
@@ -113,6 +114,7 @@ constexpr bool is_comparison(Opcode opcode) {
 constexpr ElementType result_of(Opcode opcode, ElementType type) {
   using enum Opcode;
   if (is_comparison(opcode) || opcode == isinf || opcode == isfinite) return ElementType::boolean;
+  if (opcode == fmod && type == ElementType::boolean) return ElementType::i8;
   return opcode == absolute || opcode == real || opcode == imag ? part_of(type) : type;
 }
 
@@ -179,7 +181,8 @@ constexpr int operand_count(Opcode opcode) {
   using enum Opcode;
   if (opcode == where) return 3;
   const bool binary = opcode <= power || (opcode >= minimum && opcode <= right_shift) ||
-                      opcode == copysign || opcode == hypot || opcode == arctan2;
+                      opcode == fmod || opcode == copysign || opcode == heaviside ||
+                      opcode == hypot || opcode == arctan2;
   return binary && opcode != logical_not && opcode != invert ? 2 : 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "histogram/axis/axis_data.hpp"
 
@@ -44,7 +45,6 @@ std::vector<const Item*> match(std::string_view function, const std::vector<Item
   std::string usage;
   for (const auto parameter : parameters) usage += message(usage.empty() ? "" : ", ", parameter);
   usage = message("; it takes ", function, "(", usage, ")");
-  if (function == "min" || function == "max") usage += message(", and for two, ", function, "imum");
   const auto positional = std::ranges::find(parameters, "*") - parameters.begin();
   std::erase(parameters, "*");
 
@@ -121,7 +121,14 @@ Node NodeMaker::apply(std::string_view operation, std::vector<Node> operands, co
 
 Node NodeMaker::filtered(const Item& values, const Item* where) {
   if (where == nullptr) return node_of(values);
-  return apply("filter", {node_of(values), node_of(*where)}, where->origin);
+  return apply("filter", {node_of(values), graph_.condition(node_of(*where), device_)},
+               where->origin);
+}
+
+/// It takes two passes, and so stays accurate where the spread is far smaller than the mean.
+Node NodeMaker::variance(Node values, const Origin& origin) {
+  const Node deviation = apply("subtract", {values, apply("mean", {values}, origin)}, origin);
+  return apply("mean", {apply("square", {apply("absolute", {deviation}, origin)}, origin)}, origin);
 }
 
 Bins NodeMaker::bins_of(const Item* bins, const Item* range) {
@@ -193,6 +200,24 @@ Node NodeMaker::call(std::string_view function, const std::vector<Item>& argumen
   if (const auto* type = std::ranges::find(type_names, function); type != type_names.end()) {
     return apply("cast", {node_of(*take({"x"}, 1)[0])}, origin,
                  static_cast<ElementType>(type - type_names.begin()));
+  }
+  const auto is_positional = [](const Item& item) { return item.keyword.empty(); };
+  if ((function == "min" || function == "max") && arguments.size() > 1 &&
+      std::ranges::all_of(arguments, is_positional)) {
+    Node extreme = node_of(arguments[0]);
+    for (const Item& item : std::span(arguments).subspan(1)) {
+      extreme = apply(function == "min" ? "minimum" : "maximum", {extreme, node_of(item)}, origin);
+    }
+    return extreme;
+  }
+  if (function == "fabs") {
+    // Unlike `absolute`, it gives a float for an integer. A literal bool widens no type.
+    return apply("copysign", {node_of(*take({"x"}, 1)[0]), graph_.constant({true})}, origin);
+  }
+  if (function == "var" || function == "std") {
+    const Arguments given = take({"x", "*", "where"}, 1);
+    const Node result = variance(filtered(*given[0], given[1]), origin);
+    return function == "var" ? result : apply("sqrt", {result}, origin);
   }
   if (reduction_named(function)) {
     const Arguments given = take({"x", "*", "where"}, 1);

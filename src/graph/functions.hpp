@@ -45,6 +45,7 @@ class NodeMaker {
 
   Node histogram(std::string_view function, const std::vector<Item>& given, const Origin& origin);
   Node filtered(const Item& values, const Item* where);
+  Node variance(Node values, const Origin& origin);
   Bins bins_of(const Item* bins, const Item* range);
   [[nodiscard]] std::int64_t integer_of(const Item& item) const;
   [[nodiscard]] std::vector<Scalar> numbers_of(const Item& list) const;

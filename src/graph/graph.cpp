@@ -85,6 +85,10 @@ Node Graph::parse(std::string_view text, const std::string& device) {
 
 void Graph::fill(const AnyHistogram& histogram, const std::vector<Operand>& columns,
                  std::optional<Node> where) {
+  if (where) {
+    const detail::DefaultFloatMode mode;
+    where = data_->condition(node_of(*data_, *where), {});
+  }
   std::vector<Operand> kept = columns;
   for (Operand& column : kept) {
     if (where) column = apply("filter", {column, *where});

@@ -85,6 +85,14 @@ Node GraphData::list(std::vector<Scalar> numbers) {
   return add({.kind = NodeKind::list, .list = std::move(numbers)});
 }
 
+Node GraphData::condition(Node value, const std::string& device) {
+  const NodeData& data = (*this)[value];
+  // The comparisons and the logical operations are neighbours in `Opcode`.
+  const bool is_bool = data.cast == ElementType::boolean ||
+                       (data.opcode >= Opcode::equal && data.opcode <= Opcode::logical_not);
+  return is_bool ? value : apply("cast", {value}, {device, ElementType::boolean}, {});
+}
+
 bool GraphData::widens(Node node, const std::function<ElementType(Node)>& type_of) const {
   const NodeData& data = (*this)[node];
   if (!data.opcode) return false;

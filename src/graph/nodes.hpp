@@ -82,6 +82,9 @@ struct GraphData {
   Node apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
              const Origin& origin, std::optional<int> moved_to = {});
 
+  /// A node of type bool, which holds where `value` is not zero.
+  Node condition(Node value, const std::string& device);
+
   /// Null unless the node is a constant.
   [[nodiscard]] const Scalar* if_constant(Node node) const {
     return (*this)[node].kind == NodeKind::constant ? &(*this)[node].constant : nullptr;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <map>
 #include <numbers>
 
 #include "functions.hpp"
@@ -87,7 +88,9 @@ class Parser {
         tokens_(scan(start_)) {}
 
   Node parse() {
+    while (starts_definition()) define_local();
     const Item whole = expression(choice);
+    accept(";");
     if (next().kind != Token::Kind::end) {
       here().refuse(next().is("=") ? "write '==' to compare" : "an operator is needed here");
     }
@@ -102,6 +105,21 @@ class Parser {
 
   void expect(std::string_view symbol) {
     if (!accept(symbol)) here().refuse(message("'", symbol, "' is needed here"));
+  }
+
+  /// Whether `name = value;` comes next. With no semicolon, `==` is more likely what was meant.
+  [[nodiscard]] bool starts_definition() const {
+    if (next().kind != Token::Kind::name || !tokens_[position_ + 1].is("=")) return false;
+    return std::ranges::any_of(std::span(tokens_).subspan(position_),
+                               [](const Token& token) { return token.is(";"); });
+  }
+
+  void define_local() {
+    const std::string_view name = next().text;
+    position_ += 2;
+    const Node value = maker_.node_of(expression(choice));
+    expect(";");
+    locals_.insert_or_assign(name, value);
   }
 
   /// The next token as one of `operators`, if it binds at least as tightly as `level`.
@@ -203,6 +221,11 @@ class Parser {
       item.elements[0].bare_bitwise.reset();
       return std::move(item.elements[0]);
     }
+    if (token.is("if") && tokens_[position_ + 1].is("(")) {
+      position_ += 2;
+      item.node = maker_.call("where", sequence(")", true), item.origin);
+      return item;
+    }
     if (token.kind == Token::Kind::symbol || token.kind == Token::Kind::end) {
       item.origin.refuse(token.is("&") || token.is("|") ? "write 'and' and 'or', or '&' and '|'"
                                                         : "a value is needed here");
@@ -237,11 +260,13 @@ class Parser {
   }
 
   Node named(std::string_view name, const Origin& origin) {
+    if (const auto local = locals_.find(name); local != locals_.end()) return local->second;
     if (const auto found = graph_.names.find(name); found != graph_.names.end()) {
       return found->second;
     }
     if (const auto constant = builtin_constant(name)) return graph_.constant({*constant});
     std::string known;
+    for (const auto& entry : locals_) known += message(entry.first, ", ");
     for (const auto& entry : graph_.names) known += message(entry.first, ", ");
     origin.refuse(message("the name '", name, "' is unknown; there are ", known, "pi, inf and nan",
                           name == "e" ? ". For Euler's number, write exp(1)" : ""));
@@ -251,6 +276,7 @@ class Parser {
   NodeMaker maker_;
   Origin start_;
   std::vector<Token> tokens_;
+  std::map<std::string_view, Node> locals_;  ///< The names that the text itself defines.
   std::size_t position_ = 0;
   int depth_ = 0;
 };

@@ -21,7 +21,7 @@ constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "
 /// Each comes before those that it starts with.
 constexpr auto symbols = std::to_array<std::string_view>(
     {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
-     "@",  "&",  "|",  "~",  "<",  ">",  "=",  "(",  ")", "[", "]", ","});
+     "@",  "&",  "|",  "~",  "<",  ">",  "=",  "(",  ")", "[", "]", ",", ";"});
 
 /// Signs that come with a formula copied from a document, and how Python writes them.
 constexpr auto typeset_signs =

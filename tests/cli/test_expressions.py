@@ -130,7 +130,7 @@ def test_hist_takes_whole_files_for_what_is_not_elementwise(facet):
 
 
 def test_hist_errors(facet, data):
-    assert "of type bool" in facet.error("hist x x=x.npy --where x+1")
+    assert "of type bool" in facet.error("hist x[k] x=x.npy k=k.npy")
     assert "'q' is unknown" in facet.error("hist x.npy --weights q")
     assert "nothing to bin" in facet.error("hist x=x.npy")
     assert "one shape" in facet.error("hist x[x>0] x=x.npy --weights w.npy")
@@ -175,6 +175,12 @@ def test_integer_range_in_an_expression_stays_exact(facet):
     call = f"histogram(t, 2, ({far + 100}, {far + 900}))"
     assert evaluate(facet, call, "t=t.npy").tolist() == [400, 401]
     assert "write real numbers" in facet.error(["eval", call.replace("2", "'fd'"), "t=t.npy"])
+
+
+def test_hist_with_definitions_and_a_number_as_its_filter(facet, data):
+    got = facet.hist("x2=x*x;sqrt(1+x2) x=x.npy --where k.npy")
+    expected = np.histogram(np.sqrt(1 + data["x"] ** 2)[data["k"] != 0])[0]
+    np.testing.assert_array_equal(got.values, expected)
 
 
 def test_hist_of_eight_axes_with_a_filter(facet, data):

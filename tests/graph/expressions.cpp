@@ -43,7 +43,12 @@ TEST(Expression, EachFaultHasItsPlace) {
                                                         {"np.sqrt(x)", 2},
                                                         {"sqrt(x, y)", 0},
                                                         {"sqrt()", 0},
-                                                        {"min(x, y)", 7},
+                                                        {"min(x, y, where=x)", 7},
+                                                        {"a = x; a +", 10},
+                                                        {"a = x y; a", 6},
+                                                        {"x; y", 3},
+                                                        {"a = x;", 6},
+                                                        {"if(x, y)", 0},
                                                         {"x if y", 6},
                                                         {"'text'", 0},
                                                         {"'text", 0},
@@ -144,6 +149,28 @@ TEST(Expression, ConstantsAreFoldedAndRepeatedPartsShared) {
   EXPECT_NE(graph.parse("x * 7"), graph.parse("x * 7.0"));
   EXPECT_NE(graph.parse("x * 0.0"), graph.parse("x * -0.0"));
   EXPECT_NE(graph.parse("mine(x)"), graph.parse("mine(x)"));
+}
+
+TEST(Expression, DefinitionsLastToTheEndOfTheirText) {
+  Graph graph = graph_of_x_and_y();
+  EXPECT_EQ(graph.parse("u2 = x*x; x = u2 + y; sqrt(1 + x);"), graph.parse("sqrt(1 + (x*x + y))"));
+  EXPECT_THROW(graph.parse("u2"), ExpressionError);
+  EXPECT_EQ(graph.parse("if(x > 0, sqrt(x), 0)"), graph.parse("sqrt(x) if (x > 0) else 0"));
+  EXPECT_EQ(graph.parse("max(x, 4, y)"), graph.parse("maximum(maximum(x, 4), y)"));
+  EXPECT_EQ(graph.parse("min(x, 4)"), graph.parse("minimum(x, 4)"));
+}
+
+TEST(Expression, ANumberAsAFilterKeepsWhereItIsNotZero) {
+  Graph graph = graph_of_x_and_y();
+  const AnyHistogram kept(Host(), "kept", {Axis::uniform(1, 0, 9)}, ElementType::i64);
+  graph.fill(kept, {graph.parse("x")}, graph.parse("y"));
+  graph.output("sum", graph.parse("sum(x, where=y)"));
+  Context context;
+  const RunResult run = Executor(context, graph)
+                            .run({Array::from_values(Host(), std::vector{1.0, 2.0, 4.0}),
+                                  Array::from_values(Host(), std::vector{0.5, 0.0, -2.0})});
+  EXPECT_EQ(run.array("sum").item<double>(), 5);
+  EXPECT_THAT(kept.values().to_vector<std::int64_t>(), ElementsAre(2));
 }
 
 TEST(Expression, LimitsHoldFromBothSides) {

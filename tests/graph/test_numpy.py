@@ -145,6 +145,8 @@ def test_long_expressions_are_split_into_programs():
         "x * (2.0 if 1 > 0 else 3)",
         "x + 2j",
         "clip(x, -1, y)",
+        "fabs(x) + fabs(int8(y))",
+        "fmod(round(x), y) * heaviside(round(z), 0.5)",
         "x[y > 0]",
         "x[y > 0] * z[y > 0] + 1",
         "(x + y)[z > 1000]",
@@ -204,6 +206,13 @@ def test_filters_and_reductions():
     assert check(sums, tolerance=1e-9) == len(sums)
     extremes = [(f"{n}(x[y != 0])", inputs(rng, [t])) for n in ("min", "max") for t in TYPES]
     assert check(extremes) == len(extremes)
+
+
+def test_variance_stays_accurate_far_from_zero():
+    rng = random.Random(6)
+    sources = ["std(x)", "var(x + 1e9)", "std(x, where=y > 0)", "var(x + 1j * y)"]
+    cases = [(source, inputs(rng, [TYPES[k]])) for source in sources for k in (3, 11)]
+    assert check(cases, tolerance=1e-9) == len(cases)
 
 
 def test_histograms():

@@ -7,17 +7,18 @@ import subprocess
 
 import numpy as np
 import pytest
+import scipy.special
 
 TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]
 EXACT = """add subtract multiply divide floor_divide remainder negative positive absolute sign
     square minimum maximum equal not_equal less less_equal greater greater_equal logical_and
     logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor invert left_shift
     right_shift isnan isinf isfinite real imag conjugate floor ceil trunc rint copysign
-    sqrt""".split()
+    sqrt round fmod heaviside""".split()
 ROUNDED = """power cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan
     arctan2 sinh cosh tanh arcsinh arccosh arctanh""".split()
 # NumPy has these for complex numbers, and Facet does not.
-ONLY_REAL = """sign rint exp2 expm1 log2 log10 log1p arcsin arccos arctan arcsinh arccosh
+ONLY_REAL = """sign rint round exp2 expm1 log2 log10 log1p arcsin arccos arctan arcsinh arccosh
     arctanh""".split()
 ROUNDED_IF_COMPLEX = "multiply divide square absolute sqrt".split()
 HUGE = 2**64 - 1
@@ -124,11 +125,19 @@ def has_an_answer_of_its_own(operation, inputs):
     """Where NumPy refuses, or where no two libraries agree."""
     if operation == "power" and np.result_type(*inputs).kind == "c":
         return any(np.max(np.abs(np.asarray(value, complex))) > 130 for value in inputs)
+    if operation == "round" and inputs[0].dtype == bool:  # NumPy's versions differ in its type.
+        return True
     if any(value is HUGE for value in inputs):
         is_comparison = operation.startswith(("equal", "not", "less", "greater"))
         beside_bool = any(np.asarray(value).dtype == bool for value in inputs)
         return operation.startswith("logical") or (is_comparison and beside_bool)
     return False
+
+
+def test_erf():
+    cases = [[samples(dtype, 0)] for dtype in TYPES[10:12]]
+    for (x,), answer in zip(cases, facet([("erf", case, None) for case in cases]), strict=True):
+        assert fault(answer, scipy.special.erf(x), ulps=6) is None
 
 
 @pytest.mark.parametrize("operation", EXACT + ROUNDED)

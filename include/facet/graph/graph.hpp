@@ -64,7 +64,8 @@ class Graph {
   /// Throws `ValueError` if the name is taken, or could not be written in an expression.
   Node define(const std::string& name, const Operand& value);
 
-  /// Any operation of the executor's table. Throws what folding its constants throws.
+  /// Any operation of the executor's table. As in an expression, conditions count as 0 and 1 in a
+  /// sum, and an integer to a power that may be negative is real. Throws what folding throws.
   Node apply(std::string_view operation, const std::vector<Operand>& operands,
              NodeOptions options = {});
 
@@ -73,7 +74,7 @@ class Graph {
   Node parse(std::string_view text, const std::string& device = {});
 
   /// Makes each run add to a histogram: a column for each axis, and then one for each weight or
-  /// none. With `where`, only those samples for which it holds.
+  /// none. With `where`, only those samples for which it is true, or not zero.
   void fill(const AnyHistogram& histogram, const std::vector<Operand>& columns,
             std::optional<Node> where = {});
 

@@ -14,8 +14,8 @@ enum class Opcode : std::uint8_t {
   logical_and, logical_or, logical_xor, logical_not,
   bitwise_and, bitwise_or, bitwise_xor, invert, left_shift, right_shift,
   where, isnan, isinf, isfinite, real, imag, conjugate,
-  floor, ceil, trunc, rint, copysign, sqrt, cbrt, hypot,
-  exp, exp2, expm1, log, log2, log10, log1p,
+  floor, ceil, round, trunc, fmod, rint, copysign, heaviside, sqrt, cbrt, hypot,
+  exp, exp2, expm1, log, log2, log10, log1p, erf,
   sin, cos, tan, arcsin, arccos, arctan, arctan2,
   sinh, cosh, tanh, arcsinh, arccosh, arctanh
 };
