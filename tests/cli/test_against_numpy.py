@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
@@ -148,6 +149,17 @@ def test_log_axis(facet, limits):
     ends = (0.01, 30) if limits else (x.min(), x.max())
     assert_allclose(got.edges(), np.geomspace(*ends, 25), rtol=1e-14)
     assert_array_equal(got.values, np.histogram(x, got.edges())[0])
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper"), [("0.003", "7e5"), ("-12.5", "-0.1"), ("3e-320", "1.7e308"), ("1", "1.001")]
+)
+def test_log_edges_are_correctly_rounded(facet, lower, upper):
+    facet.save(x=[1.0])
+    with localcontext(prec=60):
+        ratio = Decimal(upper) / Decimal(lower)
+        edges = [float(Decimal(lower) * ratio ** (Decimal(i) / 997)) for i in range(998)]
+    assert_array_equal(facet.hist(f"x.npy --log --bins 997 --range {lower} {upper}").edges(), edges)
 
 
 @pytest.mark.parametrize(
