@@ -10,6 +10,7 @@
 
 #include "device/backend/probe.hpp"
 #include "plan.hpp"
+#include "writes.hpp"
 
 namespace facet {
 namespace {
@@ -38,13 +39,14 @@ void check_input(const Declaration& input, const Value& value) {
   }
 }
 
-/// The types, ranks and devices, in four bytes for each input.
-std::string plan_key(std::span<const Value> inputs) {
+/// Each input's type, rank and device, and whether the graph writes to it, in four bytes.
+std::string plan_key(std::span<const Value> inputs, const detail::WrittenMemory& written) {
   std::string key;
   for (const Value& input : inputs) {
     const Array& first = input.parts()[0];
     const Location& location = first.location();
-    key += static_cast<char>(first.type());
+    key +=
+        static_cast<char>(static_cast<int>(first.type()) * 2 + (written.overlaps(input) ? 1 : 0));
     key += static_cast<char>(input.if_array() != nullptr ? first.rank() : -1);
     key += static_cast<char>(location.instance.index() * 4 + static_cast<int>(location.memory));
     key += static_cast<char>(detail::ordinal_of(location.instance).value_or(0));
@@ -88,7 +90,11 @@ using detail::WaitingRun;
 
 struct Executor::State {
   State(Context& owner, const Graph& source, ExecutorOptions chosen)
-      : context(owner), graph(source.impl_data()), options(std::move(chosen)) {}
+      : context(owner), graph(source.impl_data()), options(std::move(chosen)) {
+    for (const Declaration& input : graph.inputs) {
+      input_positions.emplace(input.name, input_positions.size());
+    }
+  }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
@@ -101,6 +107,8 @@ struct Executor::State {
   Context& context;
   const detail::GraphData graph;
   const ExecutorOptions options;
+  const detail::WrittenMemory written{graph};
+  std::unordered_map<std::string_view, std::size_t> input_positions;  ///< by name
 
   std::mutex plans_mutex;
   std::list<KeptPlan> plans;  ///< the latest used first
@@ -112,7 +120,7 @@ struct Executor::State {
 };
 
 std::shared_ptr<detail::Plan> Executor::State::plan_for(std::span<const Value> inputs) {
-  std::string key = plan_key(inputs);
+  std::string key = plan_key(inputs, written);
   const std::lock_guard lock(plans_mutex);
   std::shared_ptr<const Table> table = context.table();
   // A kernel that was added may be one that no pass can stand for.
@@ -127,13 +135,17 @@ std::shared_ptr<detail::Plan> Executor::State::plan_for(std::span<const Value> i
     return plans.front().plan;
   }
   std::string text;
+  std::vector<bool> written_inputs;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    written_inputs.push_back(written.overlaps(inputs[i]));
     const Array& first = inputs[i].parts()[0];
     text += message("input ", graph.inputs[i].name, ": ", name(first.type()),
                     inputs[i].if_array() != nullptr ? message(" of rank ", first.rank()) : "",
-                    " in ", to_string(first.location()), "\n");
+                    " in ", to_string(first.location()),
+                    written_inputs[i] ? ", which the graph writes to\n" : "\n");
   }
-  auto plan = std::make_shared<detail::Plan>(graph, options, std::move(table));
+  const std::vector<bool> tied = detail::tied_to_epoch(graph, *table, written_inputs);
+  auto plan = std::make_shared<detail::Plan>(graph, options, std::move(table), tied);
   std::list<KeptPlan> fresh{{key, std::move(text), plan}};
   plan_of_key.emplace(std::move(key), fresh.begin());
   plans.splice(plans.begin(), fresh);
@@ -147,9 +159,10 @@ std::shared_ptr<detail::Plan> Executor::State::plan_for(std::span<const Value> i
 
 const Value& RunResult::operator[](std::string_view name) const {
   std::string known;
-  for (std::size_t k = 0; k < values_.size(); ++k) {
-    if ((*names_)[k] == name) return values_[k];
-    known += message(k == 0 ? "" : ", ", (*names_)[k]);
+  if (positions_) {
+    const auto found = positions_->find(name);
+    if (found != positions_->end()) return values_.at(found->second);
+    for (const auto& entry : *positions_) known += message(known.empty() ? "" : ", ", entry.first);
   }
   throw ValueError(
       message("the graph has no output '", name, "'; it has ", known.empty() ? "none" : known));
@@ -161,7 +174,8 @@ void RunResult::wait() const {
 
 Executor::Executor(Context& context, const Graph& graph, ExecutorOptions options)
     : state_(std::make_unique<State>(context, graph, std::move(options))) {
-  (void)detail::schedule(state_->graph, *context.table(), state_->options.fuse);
+  (void)detail::schedule(state_->graph, *context.table(), state_->options.fuse,
+                         std::vector<bool>(state_->graph.nodes.size()));
 }
 
 Executor::Executor(Executor&& other) noexcept = default;
@@ -180,14 +194,14 @@ RunResult Executor::run(std::span<const Value> inputs) {
 
 std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view name, Value value) {
   const std::vector<Declaration>& declared = state_->graph.inputs;
-  const auto input = std::ranges::find(declared, name, &Declaration::name);
-  if (input == declared.end()) {
+  const auto input = state_->input_positions.find(name);
+  if (input == state_->input_positions.end()) {
     std::string known;
     for (const Declaration& one : declared) known += message(known.empty() ? "" : ", ", one.name);
     throw InputError(
         message("the graph has no input '", name, "'; it has ", known.empty() ? "none" : known));
   }
-  check_input(*input, value);
+  check_input(declared[input->second], value);
 
   std::unique_lock lock(state_->waiting_mutex);
   auto& waiting = state_->waiting;
@@ -197,7 +211,7 @@ std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view 
                              "or cancel some, or raise `waiting_runs`"));
   }
   const auto entry = waiting.try_emplace(run, declared.size()).first;
-  std::optional<Value>& place = entry->second.inputs[input - declared.begin()];
+  std::optional<Value>& place = entry->second.inputs[input->second];
   if (place) throw InputError(message("run ", run, " has its input '", name, "' already"));
   place = std::move(value);
   if (++entry->second.held < declared.size()) return entry->second.future;

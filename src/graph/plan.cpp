@@ -1,20 +1,25 @@
 #include "plan.hpp"
 
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 
 #include <algorithm>
 #include <utility>
 
+#include "writes.hpp"
+
 namespace facet::detail {
 
 Plan::Plan(const GraphData& graph, const ExecutorOptions& options,
-           std::shared_ptr<const Table> table)
-    : graph_(graph),
+           std::shared_ptr<const Table> table, const std::vector<bool>& tied)
+    : graph_(shared_across_epochs(graph, tied)),
       options_(options),
       table_(std::move(table)),
-      names_(std::make_shared<std::vector<std::string>>(graph.output_names)),
-      schedule_(schedule(graph, *table_, options.fuse)),
+      schedule_(schedule(graph_, *table_, options.fuse, tied)),
       typed_(schedule_.stages.size()) {
+  RunResult::Positions positions;
+  for (const std::string& name : graph.output_names) positions.emplace(name, positions.size());
+  positions_ = std::make_shared<RunResult::Positions>(std::move(positions));
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     if (graph[{i}].kind != NodeKind::list) continue;
     const auto on_host = [](const auto& values) {
@@ -73,7 +78,7 @@ RunResult Plan::run(Context& context, std::span<const Value> inputs) {
     }
     for (const int node : schedule_.stages[i].spent) results[node].clear();
   }
-  run.names_ = names_;
+  run.positions_ = positions_;
   run.values_.reserve(graph_.outputs.size());
   for (const Node output : graph_.outputs) run.values_.push_back(value_of(output, inputs, results));
   return run;
@@ -88,6 +93,7 @@ std::string Plan::name_of(Node node) const {
 }
 
 std::string Plan::describe() const {
+  const DefaultFloatMode mode;  // for the text of constants
   std::string text;
   const auto add_line = [&](Node node, const std::vector<Node>& operands, const std::string& end) {
     const NodeData& data = graph_[node];

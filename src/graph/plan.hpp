@@ -19,8 +19,9 @@ namespace facet::detail {
 /// gives is known only once it has run, so each stage is typed when a run first reaches it.
 class Plan {
  public:
-  /// The graph and the options must outlive it.
-  Plan(const GraphData& graph, const ExecutorOptions& options, std::shared_ptr<const Table> table);
+  /// The options must outlive it. `tied` is the result of `tied_to_epoch`.
+  Plan(const GraphData& graph, const ExecutorOptions& options, std::shared_ptr<const Table> table,
+       const std::vector<bool>& tied);
 
   /// Any number of threads may call it at once.
   RunResult run(Context& context, std::span<const Value> inputs);
@@ -45,10 +46,10 @@ class Plan {
   void type_stage(std::size_t index, std::span<const Value> inputs, const Results& results);
   [[nodiscard]] std::string name_of(Node node) const;
 
-  const GraphData& graph_;
+  const GraphData graph_;
   const ExecutorOptions& options_;
   std::shared_ptr<const Table> table_;
-  std::shared_ptr<const std::vector<std::string>> names_;
+  std::shared_ptr<const RunResult::Positions> positions_;
   Schedule schedule_;
   std::map<int, Array> lists_;
 

@@ -1,8 +1,12 @@
 #include "stages.hpp"
 
+#include <facet/core/limits.hpp>
 #include <facet/ops/error.hpp>
 
 #include <algorithm>
+#include <compare>
+#include <optional>
+#include <utility>
 
 namespace facet::detail {
 namespace {
@@ -27,7 +31,8 @@ bool is_ending(const NodeData& node) {
 }
 
 /// The node as a pass, if it can be one.
-Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse) {
+Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse,
+                const std::vector<bool>& tied) {
   const NodeData& node = graph[root];
   if (node.kind == NodeKind::constant) return {root, {root}};
   if (!is_builtin(table, node.name, node.origin) || !fuse) return {root};
@@ -35,7 +40,11 @@ Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse
   if (node.is_filter()) return {root, {node.operands[0]}, node.operands[1]};
   if (!is_ending(node)) return {root};
   Stage stage{root, node.operands};
-  if (is_builtin(table, "filter", node.origin)) {
+  const auto must_run_earlier = [&](Node operand) {
+    return tied[operand.index] && graph[operand].epoch < node.epoch;
+  };
+  if (is_builtin(table, "filter", node.origin) &&
+      std::ranges::none_of(node.operands, must_run_earlier)) {
     stage.condition = graph.unfilter(stage.columns, node.options.device);
   }
   return stage;
@@ -44,6 +53,59 @@ Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse
 std::vector<Node> operands_of(const GraphData& graph, const Stage& stage) {
   const bool is_own_column = stage.is_pass() && stage.columns[0] == stage.root;
   return stage.is_pass() && !is_own_column ? stage.targets() : graph[stage.root].operands;
+}
+
+/// A node's place in a run. Each epoch ends in its write.
+struct Position {
+  int epoch;
+  bool writes;
+  int node;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+Position position_of(const GraphData& graph, Node node) {
+  return {graph[node].epoch, !graph[node].options.outputs.empty(), node.index};
+}
+
+/// The first and the last of the stages that need a node.
+struct Readers {
+  Position first, last;
+};
+
+/// What the later nodes ask of a node.
+struct Demand {
+  bool stored = false;
+  std::optional<Readers> readers;
+
+  void add(const Readers& more) {
+    const Readers known = readers.value_or(more);
+    readers = Readers{std::min(known.first, more.first), std::max(known.last, more.last)};
+  }
+};
+
+/// Whether a pass that gives `root` may fit in one program. With its conversions it still may not.
+bool may_fit_program(const GraphData& graph, const Schedule& schedule, Node root) {
+  const auto is_fused = [&](Node node) { return schedule.fused[node.index]; };
+  int steps = 0;
+  int constants = 0;
+  int inputs = 0;
+  for (const Node node : cone_of(graph, {root}, is_fused)) {
+    ++(graph.if_constant(node) != nullptr ? constants : is_fused(node) ? steps : inputs);
+  }
+  return steps <= limits::program_steps && constants <= limits::program_constants &&
+         inputs < limits::program_arrays;
+}
+
+/// Stores a node that several passes need wherever the chain that leads to it outgrows a program.
+/// Otherwise each of those passes would plan and work out the whole chain for itself.
+void cut_shared_chains(const GraphData& graph, const std::vector<Demand>& demands,
+                       Schedule& schedule) {
+  for (int i = 0; i < std::ssize(demands); ++i) {
+    if (schedule.fused[i] && demands[i].readers->first != demands[i].readers->last) {
+      schedule.fused[i] = may_fit_program(graph, schedule, {i});
+    }
+  }
 }
 
 /// Fills in `spent`.
@@ -70,29 +132,42 @@ std::vector<Node> Stage::targets() const {
   return all;
 }
 
-Schedule schedule(const GraphData& graph, const Table& table, bool fuse) {
+Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
+                  const std::vector<bool>& tied) {
   const std::size_t count = graph.nodes.size();
   Schedule result{{}, std::vector<bool>(count)};
-  std::vector<bool> needed(count);
-  std::vector<bool> stored(count);
-  for (const Node output : graph.outputs) stored[output.index] = true;
+  std::vector<Demand> demands(count);
+  std::vector<Position> positions(count);
+  for (const Node output : graph.outputs) demands[output.index].stored = true;
 
   for (int i = static_cast<int>(count) - 1; i >= 0; --i) {
     const NodeData& node = graph[{i}];
-    const bool runs = needed[i] || stored[i] || !node.options.outputs.empty();
+    const Demand& demand = demands[i];
+    const bool runs = demand.readers || demand.stored || !node.options.outputs.empty();
     if (!runs || node.kind == NodeKind::input || node.kind == NodeKind::list) continue;
-    Stage stage = stage_for(graph, {i}, table, fuse);
+    Stage stage = stage_for(graph, {i}, table, fuse, tied);
+    result.fused[i] = stage.is_pass() && stage.columns[0] == stage.root && !demand.stored &&
+                      !(tied[i] && demand.readers->last.epoch > node.epoch);
+    const Position own = position_of(graph, {i});
+    const Readers readers = result.fused[i] ? *demand.readers : Readers{own, own};
+    positions[i] = readers.first;
     for (const Node operand : operands_of(graph, stage)) {
       const NodeData& other = graph[operand];
       const bool is_literal = other.kind == NodeKind::constant && !other.constant.type;
       const bool goes_along =
           other.options.device.empty() || other.options.device == node.options.device;
-      (is_literal || (stage.is_pass() && goes_along) ? needed : stored)[operand.index] = true;
+      demands[operand.index].add(readers);
+      if (!is_literal && !(stage.is_pass() && goes_along)) demands[operand.index].stored = true;
     }
-    result.fused[i] = !stored[i] && stage.is_pass() && stage.columns[0] == stage.root;
-    if (!result.fused[i]) result.stages.push_back(std::move(stage));
+    result.stages.push_back(std::move(stage));
   }
-  std::ranges::reverse(result.stages);
+  cut_shared_chains(graph, demands, result);
+  std::erase_if(result.stages, [&](const Stage& stage) { return result.fused[stage.root.index]; });
+
+  // A node at a cut runs just before its first reader, so that few are stored at one time.
+  std::ranges::sort(result.stages, {}, [&](const Stage& stage) {
+    return std::pair(positions[stage.root.index], stage.root.index);
+  });
   free_early(graph, result);
   return result;
 }

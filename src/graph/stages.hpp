@@ -35,8 +35,9 @@ struct Schedule {
   std::vector<bool> fused;
 };
 
-/// Throws `UnknownOperationError`.
-Schedule schedule(const GraphData& graph, const Table& table, bool fuse);
+/// `tied` is the result of `tied_to_epoch`. Throws `UnknownOperationError`.
+Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
+                  const std::vector<bool>& tied);
 
 /// All that a pass goes through to reach `targets`, in order, with the nodes at which it stops.
 template <class IsFused>

@@ -1,4 +1,5 @@
-facet_add_test(graph SOURCES executor.cpp expressions.cpp fusion.cpp LIBRARIES Facet::runtime)
+facet_add_test(graph SOURCES callers.cpp executor.cpp expressions.cpp fusion.cpp writes.cpp
+               LIBRARIES Facet::runtime)
 
 facet_add_executable(facet_test_graph_runs SOURCES runs.cpp LIBRARIES Facet::runtime)
 set_target_properties(facet_test_graph_runs PROPERTIES RUNTIME_OUTPUT_DIRECTORY

@@ -1,6 +1,8 @@
 #include <facet/graph.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "../ops/support.hpp"
 
@@ -156,6 +158,41 @@ TEST_P(Fused, MemoryDoesNotGrowWithTheInputs) {
         "histogram(x * 0.5, where=y >= 0)", "mean((x + y)[z > 3])", "max(x * y)", "x[y > 100]"}) {
     EXPECT_EQ(pool_bytes(expression, length), pool_bytes(expression, 3 * length)) << expression;
   }
+}
+
+// A plan has a line for each operation of each pass, so its length is the work of planning.
+TEST_P(Fused, ChainThatManySumsShareIsPlannedInLinearTime) {
+  const auto lines_for = [&](int length, bool by_constants) {
+    Graph graph;
+    const Node x = graph.input("x");
+    Node node = x;
+    for (int i = 1; i <= length; ++i) {
+      node = graph.apply("add", {node, by_constants ? Graph::Operand(i) : Graph::Operand(x)});
+      graph.output(std::to_string(i), graph.apply("sum", {node}));
+    }
+    Executor executor(context, graph);
+    const RunResult result = executor.run({array({1.0, 2.0})});
+    for (int i = 1; i <= length; ++i) {
+      EXPECT_EQ(result.array(std::to_string(i)).item<double>(),
+                3 + (by_constants ? i * (i + 1) : 3 * i));
+    }
+    EXPECT_LT(result.events().size(), length + length / 5);
+    return std::ranges::count(executor.plans()[0].text, '\n');
+  };
+  for (const bool by_constants : {false, true}) {
+    EXPECT_LT(lines_for(1000, by_constants), 5 * lines_for(250, by_constants));
+  }
+}
+
+TEST_P(Fused, ChainThatManySumsShareHoldsFewArrays) {
+  Graph graph;
+  std::vector<Node> chain{graph.input("x")};
+  for (int i = 1; i <= 300; ++i) chain.push_back(graph.apply("add", {chain.back(), i}));
+  for (int i = 10; i <= 300; i += 10)
+    graph.output(std::to_string(i), graph.apply("max", {chain[i]}));
+  const Array x = random<double>({1 << (GetParam().kind == DeviceKind::gpu ? 22 : 14)});
+  EXPECT_EQ(Executor(context, graph).run({x}).array("300").item<double>(), 99 + 300 * 301 / 2);
+  EXPECT_LT(context.statistics().pool_bytes, 5 * sizeof(double) * x.size());
 }
 
 TEST_P(Fused, ShapesThatDoNotPairUpAreRefused) {

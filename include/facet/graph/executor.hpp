@@ -7,8 +7,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,7 +61,9 @@ class RunResult {
  private:
   friend class detail::Plan;
 
-  std::shared_ptr<const std::vector<std::string>> names_;
+  using Positions = std::map<std::string, std::size_t, std::less<>>;
+
+  std::shared_ptr<const Positions> positions_;  ///< of the outputs, by name
   std::vector<Value> values_;
   std::vector<Event> events_;
 };
@@ -76,7 +80,8 @@ struct ExecutorStatistics {
 };
 
 /// Runs a copy of a graph in a context, which must outlive it. It builds a plan for each
-/// combination of the inputs' types, ranks and devices. Any number of threads may use it at once.
+/// combination of the inputs' types, ranks and devices, and of which of them the graph writes to.
+/// Any number of threads may use it at once.
 class Executor {
  public:
   /// Throws `UnknownOperationError`.
