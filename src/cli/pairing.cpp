@@ -6,7 +6,7 @@
 #include <numeric>
 #include <optional>
 
-#include "graph/nodes.hpp"
+#include "graph/parse/nodes.hpp"
 
 namespace facet::cli {
 namespace {

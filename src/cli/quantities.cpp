@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "files.hpp"
-#include "graph/scanner.hpp"
+#include "graph/parse/scanner.hpp"
 #include "job.hpp"
 #include "pairing.hpp"
 

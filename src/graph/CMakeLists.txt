@@ -1,3 +1,4 @@
-facet_add_unit(facet_runtime expressions arithmetic.cpp functions.cpp graph.cpp nodes.cpp
-               parser.cpp scalar.cpp scanner.cpp)
-facet_add_unit(facet_runtime plans executor.cpp fusion.cpp plan.cpp stages.cpp writes.cpp)
+facet_add_unit(facet_runtime expressions parse/arithmetic.cpp parse/functions.cpp parse/graph.cpp
+               parse/nodes.cpp parse/parser.cpp parse/scalar.cpp parse/scanner.cpp)
+facet_add_unit(facet_runtime plans plan/executor.cpp plan/fusion.cpp plan/plan.cpp plan/stages.cpp
+               plan/writes.cpp)

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "nodes.hpp"
+#include "graph/parse/nodes.hpp"
 
 // Which nodes of a graph are stored, and which are fused into others. No types are needed for that.
 namespace facet::detail {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "nodes.hpp"
+#include "graph/parse/nodes.hpp"
 
 // Nodes take effect in the order in which they were added, so one that writes to given outputs ends
 // an epoch. Most such writes, those of fills above all, reach nothing that another node reads.
