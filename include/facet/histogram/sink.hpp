@@ -121,7 +121,7 @@ class Sink {
         tables_(&tables),
         rank_(lookups.rank),
         weights_(weights),
-        paired_(lookups.any_paired) {}
+        any_mapped_(lookups.any_mapped) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int rank() const { return Rank == dynamic_rank ? rank_ : Rank; }
 
@@ -140,8 +140,8 @@ class Sink {
 
   KOKKOS_FORCEINLINE_FUNCTION double key(const Point<Rank>& point, int axis) const {
     const detail::Lookup& lookup = lookups_[axis];
-    if (FACET_RARELY(paired_) && lookup.paired) {
-      return lookup.paired_key(point.exact_[axis], false, *tables_);
+    if (FACET_RARELY(any_mapped_) && lookup.maps_keys()) {
+      return lookup.mapped_key(point.exact_[axis], false, *tables_);
     }
     return lookup.key(point.exact_[axis], point.whole_[axis]);
   }
@@ -213,7 +213,7 @@ class Sink {
   const detail::Tables* tables_;
   int rank_;
   int weights_;
-  bool paired_;  // on any axis
+  bool any_mapped_;
   std::int64_t malformed_ = 0;
 
   detail::SampleBuffer* buffer_ = nullptr;  // on the host

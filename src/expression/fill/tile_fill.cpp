@@ -86,7 +86,7 @@ bool has_kernel(const State& state, const Code& code, const FillJob& job) {
   return (arithmetic == Arithmetic::count || arithmetic == Arithmetic::real) &&
          job.policy.strategy != Strategy::partition && code.width <= 8 && FillCode::fits(code) &&
          std::ssize(state.axes) <= most_axes && state.sums.weights <= most_weights &&
-         state.sums.parts == 1 && !state.locator.lookups.any_paired &&
+         state.sums.parts == 1 && !state.locator.lookups.any_mapped &&
          std::ranges::all_of(job.columns.keys, is_float) &&
          std::ranges::all_of(job.columns.lanes, is_float);
 }

@@ -83,7 +83,7 @@ void append_lookup(Locator& locator, const AxisData& axis, const AxisOptions& op
   const DefaultFloatMode mode;
   Lookup& lookup = locator.lookups.axis[locator.lookups.rank++];
   lookup = make_lookup(axis, options);
-  locator.lookups.any_paired |= lookup.paired;
+  locator.lookups.any_mapped |= lookup.maps_keys();
   lookup.first_edge = locator.edge_bytes / sizeof(double);
   lookup.first_bucket = static_cast<std::uint32_t>(locator.bucket_bytes / sizeof(std::uint32_t));
   locator.edge_bytes += std::span(axis.edges).size_bytes();

@@ -79,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto promote(T x) {
   }
 }
 
-/// The key of a real sample on an axis that is not `paired`.
+/// The key of a real sample on an axis that does not map its keys.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION double key_of(const Lookup& lookup, T x) {
   return lookup.key(to_exact(promote(x)), std::integral<T>);

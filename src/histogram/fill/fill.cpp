@@ -60,7 +60,7 @@ FillColumns<> arrange(const State& state, std::span<const RawColumn> columns) {
     if (keys.constant != 0) {
       throw TypeError(message("`ones` stands for weights, not for the samples of axis ", axis));
     }
-    if (is_complex_column(keys) && !state.locator.lookups.axis[axis].complex) {
+    if (is_complex_column(keys) && !state.locator.lookups.axis[axis].takes_complex()) {
       throw TypeError(message("axis ", axis, " of \"", state.label,
                               "\" is real, but its samples are ", type_name(keys),
                               "; give it complex edges"));

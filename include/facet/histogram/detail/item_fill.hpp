@@ -131,14 +131,14 @@ class ItemSource {
     Cursor<Dimensions> cursor(box_, share.begin + thread.rank);
     std::int64_t left = share.end - share.begin - thread.rank;
     if constexpr (Batch::size > 1) {
-      const bool batches = sums.weights == 1 && !lookups_.any_paired;
+      const bool batches = sums.weights == 1 && !lookups_.any_mapped;
       for (; batches && left > (Batch::size - 1) * thread.team_size;
            left -= Batch::size * thread.team_size) {
         Batch batch;
         FACET_UNROLL
         for (int place = 0; place < Batch::size; ++place) {
           Target sink(lookups_, thread.tables, 1);
-          sink.paired_ = false;
+          sink.any_mapped_ = false;
           sink.batch_ = &batch;
           sink.place_ = place;
           run_item(thread, held, cursor, sink);

@@ -75,6 +75,14 @@ struct Lookup {
   bool paired;       ///< The edges are `Exact` pairs, and no doubles.
   bool complex;
 
+  /// Whether every sample must become a key through `mapped_key`, and never through `key`.
+  KOKKOS_FORCEINLINE_FUNCTION bool maps_keys() const { return paired; }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool takes_complex() const { return complex; }
+
+  /// Whether `guess<false>` can be given a floating-point sample as it is.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_linear() const { return !tabled && !maps_keys(); }
+
   /// The index of `x` or `in_doubt`. `Tabled` is `tabled`, fixed so that loops have no branch.
   template <bool Tabled, class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(Real x, const Tables& tables) const {
@@ -133,7 +141,7 @@ struct Lookup {
   }
 
   /// The same for a `paired` axis, whose lookup is that of a uniform axis over positions.
-  KOKKOS_FUNCTION double paired_key(Exact x, bool complex_sample, const Tables& tables) const {
+  KOKKOS_FUNCTION double mapped_key(Exact x, bool complex_sample, const Tables& tables) const {
     if (Kokkos::isnan(x.major)) return x.major;
     if (Kokkos::isnan(x.minor)) return x.minor;
     // What remains of a wide real number is no imaginary part: it puts the number after them all.

@@ -9,7 +9,7 @@ namespace facet::detail {
 
 /// The first sample of each of a few items, in the registers of a GPU's thread. To note a sample
 /// takes no branch, so the compiler can start the loads of all the items before it waits for one.
-/// It serves histograms of one weight, with no `paired` axis.
+/// It serves histograms of one weight, with no axis that maps its keys.
 template <Arithmetic A, int Axes, int Parts>
 class SampleBatch {
  public:

@@ -52,7 +52,7 @@ template <int Capacity>
 struct Lookups {
   Lookup axis[Capacity];
   int rank;
-  bool any_paired;
+  bool any_mapped;
 };
 
 /// The lookups of some axes, with their tables in a device's memory.
@@ -63,7 +63,7 @@ struct Locator {
 
   template <int Capacity>
   [[nodiscard]] Lookups<Capacity> first() const {
-    Lookups<Capacity> few{{}, lookups.rank, lookups.any_paired};
+    Lookups<Capacity> few{{}, lookups.rank, lookups.any_mapped};
     for (int i = 0; i < Capacity; ++i) few.axis[i] = lookups.axis[i];
     return few;
   }

@@ -51,7 +51,7 @@ struct Ahead {
     }
     const Lookup& first = locator.lookups.axis[0];
     const RawColumn& samples = columns.keys[0];
-    if (rank == 1 && stream_count <= 2 && !first.tabled && !first.paired && samples.stride == 1 &&
+    if (rank == 1 && stream_count <= 2 && first.is_linear() && samples.stride == 1 &&
         (holds<float>(samples) || holds<double>(samples))) {
       lookup = &first;
       keys = &samples;

@@ -132,10 +132,10 @@ Spread locate_typed(const Lookup& shared, const Tables& tables, const T* data, s
 
 Spread locate_axis(const Lookup& lookup, const Tables& tables, const RawColumn& column,
                    std::int64_t begin, int count, std::uint32_t* indices) {
-  if (lookup.paired) {
+  if (lookup.maps_keys()) {
     alignas(64) double keys[block_size];
     for (int i = 0; i < count; ++i) {
-      keys[i] = lookup.paired_key(exact_at(column, begin + i), is_complex_column(column), tables);
+      keys[i] = lookup.mapped_key(exact_at(column, begin + i), is_complex_column(column), tables);
     }
     return locate_reals(lookup, tables, keys, count, indices);
   }

@@ -78,7 +78,7 @@ void with_source(const State& state, const FillColumns<>& columns, const Body& b
   if constexpr (!runs_on_host<Exec> && A != Arithmetic::integer) {
     const Lookup& lookup = state.locator.lookups.axis[0];
     const auto all_are = [&]<class T>(T) {
-      return state.locator.lookups.rank == 1 && state.sums.lanes() == 1 && !lookup.paired &&
+      return state.locator.lookups.rank == 1 && state.sums.lanes() == 1 && !lookup.maps_keys() &&
              columns.keep == nullptr && holds<T>(columns.keys[0]) &&
              (A == Arithmetic::count || holds<T>(columns.lanes[0]));
     };

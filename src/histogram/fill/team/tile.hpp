@@ -110,10 +110,10 @@ KOKKOS_FORCEINLINE_FUNCTION void locate_tile(const Lookup& lookup, const Tables&
     return;
   }
   double keys[Size] = {};
-  if (any && lookup.paired) {
+  if (any && lookup.maps_keys()) {
     for (int i = 0; i < Size; ++i) {
       const double key =
-          lookup.paired_key(exact_at(column, tile.item(i)), is_complex_column(column), tables);
+          lookup.mapped_key(exact_at(column, tile.item(i)), is_complex_column(column), tables);
       // Shifting, unlike an index, lets the keys stay in registers.
       FACET_UNROLL
       for (int j = 1; j < Size; ++j) keys[j - 1] = keys[j];
