@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <cmath>
@@ -8,6 +9,7 @@
 
 #include "reference.hpp"
 #include "sparse/balance.hpp"
+#include "sparse/work_space.hpp"
 #include "support/openmp.hpp"
 
 // Calls from several threads, from inside OpenMP regions, and with floating-point traps.
@@ -103,6 +105,28 @@ TEST_P(Callers, ShareAPlanThatReordersX) {
     multiplier(on,
                {detail::vectors_of(on, x, false), detail::vectors_of(on, y, true), 1, 0, false});
   });
+}
+
+// The races above depend on timing. Here the second product is sure to start during the first.
+TEST(WorkSpaces, AreAddedOnTheHostOnlyForProductsThatOverlap) {
+  const Host host;
+  const detail::Vectors none{nullptr, Descriptor::dense(0, 1, f64)};
+  const detail::Product product{none, none, 1, 0, false};
+  std::vector<std::byte*> given;
+  detail::Multiplier multiplier;
+  multiplier = detail::with_work_space(
+      host, {.bytes = 64, .zero_bytes = 8},
+      [&](const Instance& on, const detail::Product& same, std::byte* work_space) {
+        EXPECT_EQ(std::count(work_space, work_space + 8, std::byte{0}), 8);
+        given.push_back(work_space);
+        if (given.size() == 3 || given.size() == 5)
+          std::thread([&] { multiplier(on, same); }).join();
+      });
+  for (int call = 0; call < 4; ++call) multiplier(host, product);
+  std::byte* const first = given.at(0);
+  std::byte* const second = given.at(3);
+  EXPECT_NE(first, second);
+  EXPECT_THAT(given, testing::ElementsAre(first, first, first, second, first, second));
 }
 
 TEST_P(Callers, ShareAMatrixInEachEncoding) {
