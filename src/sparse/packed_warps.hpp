@@ -141,7 +141,8 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
   const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
                      blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
-    for_each_in_lanes<Kokkos::LaunchBounds<Kernel::warps * side>>(
+    // Eight teams on a multiprocessor leave each lane 64 registers, which the kernel was tuned for.
+    for_each_in_lanes<Kokkos::LaunchBounds<Kernel::warps * side, 8>>(
         std::get<Gpu>(gpu), label, blocks.down * runs.per_row, side, kernel);
   };
   for (int64_t vector = 0; vector < operands.vectors; ++vector) {
