@@ -8,7 +8,7 @@
 #include <map>
 
 #include "core/parse_number.hpp"
-#include "device/text.hpp"
+#include "core/text.hpp"
 #include "histogram/axis/axis_data.hpp"
 #include "io/text.hpp"
 
@@ -73,12 +73,8 @@ std::optional<Axis> integer_axis(const std::vector<std::string_view>& words,
 }
 
 Axis explicit_axis(std::string_view list, const AxisOptions& options) {
-  std::vector<std::string_view> words;
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t comma = std::min(list.find(',', start), list.size());
-    words.push_back(trimmed(list.substr(start, comma - start)));
-    start = comma + 1;
-  }
+  std::vector<std::string_view> words = detail::split(list, ',');
+  std::ranges::transform(words, words.begin(), trimmed);
   if (words.size() < 2) refuse("--edges", list, "at least 2 edges, with commas between");
   if (auto axis = integer_axis<std::int64_t>(words, options)) return *axis;
   if (auto axis = integer_axis<std::uint64_t>(words, options)) return *axis;

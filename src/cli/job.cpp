@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "device/text.hpp"
+#include "core/text.hpp"
 
 namespace facet::cli {
 namespace {

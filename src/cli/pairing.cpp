@@ -25,9 +25,7 @@ std::vector<std::int64_t> squeezed(const io::NpyFile& file) {
 /// different lengths are more likely a mistake, such as a missing transpose.
 void check_pair(const io::NpyFile& first, const io::NpyFile& second) {
   const auto describe = [](const io::NpyFile& file) {
-    std::string shape;
-    for (const auto extent : file.shape()) shape += message(shape.empty() ? "" : " x ", extent);
-    return message(file.path().string(), " has ", shape);
+    return message(file.path().string(), " has ", detail::join_text(file.shape(), " x "));
   };
   const auto one = squeezed(first);
   const auto other = squeezed(second);

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "text.hpp"
+#include "core/text.hpp"
 
 namespace facet {
 namespace {
@@ -79,11 +79,7 @@ std::vector<Aspect> Aspects::list() const {
 }
 
 std::string to_string(Aspects aspects) {
-  std::string text;
-  for (const Aspect aspect : aspects.list()) {
-    text.append(text.empty() ? "" : ", ").append(name(aspect));
-  }
-  return text;
+  return detail::join_text(aspects.list(), ", ", [](Aspect aspect) { return name(aspect); });
 }
 
 }  // namespace facet

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "core/parse_number.hpp"
+#include "core/text.hpp"
 #include "device/backend/probe.hpp"
 #include "host.hpp"
-#include "text.hpp"
 
 namespace facet {
 namespace {
@@ -61,13 +61,6 @@ std::vector<Device> gpu_devices() {
   return gpus;
 }
 
-/// Whether the environment tells Kokkos to start on this GPU, as a job's script may for each rank.
-bool is_assigned(const Device& device) {
-  const char* id = std::getenv("KOKKOS_DEVICE_ID");
-  return id != nullptr && device.kind == DeviceKind::gpu && !Kokkos::is_initialized() &&
-         detail::parse_number<int>(detail::trimmed(id)) == device.index;
-}
-
 template <class Exec>
 void add_devices(std::vector<Device>& found) {
   if constexpr (detail::runs_on_host<Exec>) {
@@ -86,12 +79,19 @@ std::vector<Device> devices_of(TypeList<Spaces...> /*list*/) {
 
 }  // namespace
 
+bool detail::is_assigned(const Device& device) {
+  const char* id = std::getenv("KOKKOS_DEVICE_ID");
+  return id != nullptr && device.kind == DeviceKind::gpu &&
+         parse_number<int>(trimmed(id)) == device.index;
+}
+
 std::vector<Device> devices(const Process& process) {
   std::vector<Device> found = devices_of(ExecutionSpaces{});
   for (Device& device : found) {
     device.process = process;
     device = described(std::move(device));
-    if (is_assigned(device)) device.score *= 2;  // This puts it before any other GPU.
+    // Twice the score puts an assigned GPU before any other.
+    if (!Kokkos::is_initialized() && detail::is_assigned(device)) device.score *= 2;
   }
   std::ranges::stable_sort(found, is_better);
   return found;

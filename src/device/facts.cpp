@@ -9,7 +9,7 @@
 #include <sstream>
 #include <utility>
 
-#include "text.hpp"
+#include "core/text.hpp"
 
 namespace facet {
 namespace {
@@ -66,6 +66,12 @@ Device described(Device facts) {
 
 bool is_better(const Device& left, const Device& right) {
   return std::pair(left.started_on, left.score) > std::pair(right.started_on, right.score);
+}
+
+bool detail::is_job_name(std::string_view text) {
+  const std::string lower = lower_case(text);
+  return !lower.empty() && lower.front() >= 'a' &&
+         lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
 }
 
 std::vector<Device> detail::visible_gpus(const std::vector<Device>& gpus,

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string_view>
 
-#include "text.hpp"
+#include "core/text.hpp"
 
 namespace facet::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.hpp"
 #include "device/backend/probe.hpp"
-#include "text.hpp"
 
 namespace facet {
 namespace {

@@ -3,20 +3,20 @@
 
 #include <algorithm>
 #include <array>
-
 #include <cstddef>
 #include <limits>
 #include <set>
 #include <utility>
 
 #include "core/parse_number.hpp"
-#include "text.hpp"
+#include "core/text.hpp"
 
 namespace facet {
 namespace {
 
 using detail::lower_case;
 using detail::message;
+using detail::split;
 using Words = std::vector<std::string_view>;
 
 // All of Kokkos's and dpctl's, enabled or not, so that "hip,cuda" parses in every build.
@@ -36,16 +36,6 @@ std::optional<DeviceKind> kind_named(std::string_view word) {
     if (lower_case(word) == lower_case(name(kind))) return kind;
   }
   return std::nullopt;
-}
-
-Words split(std::string_view text, char separator) {
-  Words words;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    words.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return words;
 }
 
 /// Every word is a view into the request, so its address gives the position of a fault.

@@ -11,10 +11,6 @@ namespace {
 
 using detail::message;
 
-void append(std::string& text, std::string_view separator, std::string_view part) {
-  if (!part.empty()) text.append(text.empty() ? "" : separator).append(part);
-}
-
 struct Needs {
   Aspects required;
   Aspects excluded;
@@ -23,40 +19,43 @@ struct Needs {
 
 std::string describe(const Needs& needs) {
   const SelectionOptions& options = *needs.options;
-  std::string text;
-  const auto add = [&text](bool asked, const auto&... parts) {
-    if (asked) append(text, "; ", message(parts...));
+  std::vector<std::string> clauses;
+  const auto add = [&clauses](bool asked, const auto&... words) {
+    if (asked) clauses.push_back(message(words...));
   };
   add(!options.request.empty(), "matching '", options.request, "'");
   add(!needs.required.empty(), "with ", to_string(needs.required));
   add(!needs.excluded.empty(), "without ", to_string(needs.excluded));
   add(options.min_scratch > 0, "with ", options.min_scratch, " bytes of scratch");
   add(options.min_free_memory > 0, "with ", options.min_free_memory, " bytes free");
-  return text.empty() ? "to run on" : text;
+  return clauses.empty() ? "to run on" : detail::join_text(clauses, "; ");
 }
 
-/// All that keeps a device from being chosen; empty if nothing does.
+/// The reasons why a device cannot be chosen, or empty text if it can.
 std::string shortcomings(const Device& device, const Needs& needs) {
   const SelectionOptions& options = *needs.options;
-  std::string text = device.obstacle;
+  std::vector<std::string> reasons;
+  if (!device.obstacle.empty()) reasons.push_back(device.obstacle);
   if (const Aspects missing = needs.required - device.aspects; !missing.empty()) {
-    append(text, "; ", message("lacks ", to_string(missing)));
+    reasons.push_back(message("lacks ", to_string(missing)));
   }
   if (const Aspects unwanted = needs.excluded & device.aspects; !unwanted.empty()) {
-    append(text, "; ", message("has the excluded ", to_string(unwanted)));
+    reasons.push_back(message("has the excluded ", to_string(unwanted)));
   }
   if (device.scratch < options.min_scratch) {
-    append(text, "; ", message("has only ", device.scratch, " bytes of scratch"));
+    reasons.push_back(message("has only ", device.scratch, " bytes of scratch"));
   }
-  // Last, since the answer costs a context on a GPU that is not in use.
-  if (text.empty() && options.min_free_memory > 0) {
+  // Free memory is read last, because reading it creates a context on a GPU that is not in use.
+  if (reasons.empty() && options.min_free_memory > 0) {
     const std::uint64_t free = options.read_free_memory(device);
-    if (free < options.min_free_memory) text = message("has only ", free, " bytes free");
+    if (free < options.min_free_memory)
+      reasons.push_back(message("has only ", free, " bytes free"));
   }
-  return text;
+  return detail::join_text(reasons, "; ");
 }
 
-/// The best `count` devices that qualify: by fallback, then by rank.
+/// The best `count` devices that qualify, in the order of the request's fallbacks and then of
+/// scores.
 std::vector<Device> select(const Needs& needs, std::size_t count) {
   const std::vector<DevicePattern> patterns = parse_device_request(needs.options->request);
   const std::optional<std::vector<Device>>& among = needs.options->among;

@@ -10,7 +10,7 @@
 
 #include "agreement.hpp"
 #include "core/parse_number.hpp"
-#include "device/text.hpp"
+#include "core/text.hpp"
 
 namespace facet::mpi {
 
@@ -37,19 +37,13 @@ class Node {
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
 
-/// Whether a job's script has chosen this GPU for the rank.
-bool is_assigned(const Device& gpu) {
-  const char* id = std::getenv("KOKKOS_DEVICE_ID");
-  return id != nullptr && gpu.kind == DeviceKind::gpu &&
-         facet::detail::parse_number<int>(facet::detail::trimmed(id)) == gpu.index;
-}
-
 /// The devices that ranks take in turn: the GPUs among those that qualify, unless the best device
 /// is no GPU or is already the rank's own.
 std::vector<Device> to_deal(std::vector<Device> qualified) {
   const Device& best = qualified[0];
   if (best.kind != DeviceKind::gpu || best.started_on) return {best};
-  if (const auto own = std::ranges::find_if(qualified, is_assigned); own != qualified.end()) {
+  if (const auto own = std::ranges::find_if(qualified, facet::detail::is_assigned);
+      own != qualified.end()) {
     return {*own};
   }
   // A request's fallbacks may put other devices between the GPUs.

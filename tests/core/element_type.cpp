@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace facet {
 namespace {
@@ -14,6 +15,14 @@ static_assert(element_type_of<long long> == ElementType::i64);
 static_assert(element_type_of<const unsigned char> == ElementType::u8);
 static_assert(element_type_of<std::complex<float>> == ElementType::c64);
 static_assert(!Element<void*> && !Element<std::string> && !Element<ElementType>);
+
+TEST(Message, JoinsItemsWithASeparator) {
+  using detail::join_text;
+  EXPECT_EQ(join_text(std::vector<int>{}, ", "), "");
+  EXPECT_EQ(join_text(std::vector{2, 3}, " x "), "2 x 3");
+  EXPECT_EQ(join_text(std::vector<std::string>{"", "a", ""}, "|"), "|a|");
+  EXPECT_EQ(join_text(std::vector{1, 2}, " ", [](int i) { return i / 2.0; }), "0.5 1");
+}
 
 TEST(ElementType, VisitGivesTheTypeThatIsNamed) {
   for (int position = 0; position < ElementTypes::size; ++position) {

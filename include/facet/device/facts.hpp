@@ -60,6 +60,12 @@ bool is_better(const Device& left, const Device& right);
 
 namespace detail {
 
+inline constexpr std::string_view job_name_rule = "a letter, then letters, digits and underscores";
+bool is_job_name(std::string_view text);
+
+/// Whether `KOKKOS_DEVICE_ID` names this GPU. A job's script may set it for each rank.
+bool is_assigned(const Device& device);
+
 /// Picks and numbers GPUs, given by ordinal, as Kokkos does for that `KOKKOS_VISIBLE_DEVICES`.
 std::vector<Device> visible_gpus(const std::vector<Device>& gpus,
                                  const std::optional<std::string>& visible_list);

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "device/text.hpp"
+#include "core/text.hpp"
 #include "probe.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/parse_number.hpp"
-#include "device/text.hpp"
+#include "core/text.hpp"
 
 namespace facet {
 namespace detail {

@@ -29,10 +29,8 @@ constexpr std::array<std::string_view, 8> rule_names{"auto",  "fd",   "doane",  
 BinRule bin_rule(std::string_view name) {
   const auto* found = std::ranges::find(rule_names, name);
   if (found != rule_names.end()) return static_cast<BinRule>(found - rule_names.begin());
-  std::string known;
-  for (const std::string_view rule : rule_names)
-    known += detail::message(known.empty() ? "" : ", ", rule);
-  throw ValueError(detail::message("\"", name, "\" is no rule for bins; the rules are ", known));
+  throw ValueError(detail::message("\"", name, "\" is no rule for bins; the rules are ",
+                                   detail::join_text(rule_names, ", ")));
 }
 
 namespace detail {

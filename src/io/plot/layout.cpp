@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include "plot_layout.hpp"
+#include "layout.hpp"
 
 namespace facet::io::detail {
 namespace {

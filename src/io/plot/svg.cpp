@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plot_layout.hpp"
-#include "text.hpp"
+#include "io/text.hpp"
+#include "layout.hpp"
 
 namespace facet::io {
 namespace detail {

@@ -8,8 +8,8 @@
 
 #include "core/parse_number.hpp"
 #include "exact_text.hpp"
-#include "text.hpp"
-#include "uhi_format.hpp"
+#include "format.hpp"
+#include "io/text.hpp"
 
 // The text is streamed: a JSON library would hold a second copy of all cells, and write those that
 // are not finite as null.

@@ -1,4 +1,4 @@
-#include "uhi_axis.hpp"
+#include "axes.hpp"
 
 #include <facet/core/limits.hpp>
 
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/parse_number.hpp"
-#include "uhi_format.hpp"
+#include "format.hpp"
 
 namespace facet::io::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "uhi_format.hpp"
+#include "format.hpp"
 
 #include <facet/core/message.hpp>
 
@@ -56,11 +56,10 @@ std::string Checksum::text() const { return message(sum_); }
 
 std::string ranks_text(const RankSet& ranks) {
   if (ranks == RankSet::all()) return "all";
-  std::string text;
-  for (const auto& [begin, end] : ranks.ranges()) {
-    text += message(text.empty() ? "" : " ", begin, "-", end - 1);
-  }
-  return text;
+  return facet::detail::join_text(ranks.ranges(), " ", [](const auto& range) {
+    const auto& [begin, end] = range;
+    return message(begin, "-", end - 1);
+  });
 }
 
 std::optional<RankSet> parse_ranks(std::string_view text) {

@@ -1,4 +1,4 @@
-#include "matrix_market_text.hpp"
+#include "scanner.hpp"
 
 #include <facet/core/message.hpp>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/parse_number.hpp"
-#include "text.hpp"
+#include "io/text.hpp"
 
 namespace facet::io::detail {
 namespace {

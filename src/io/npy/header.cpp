@@ -1,4 +1,4 @@
-#include "npy_header.hpp"
+#include "header.hpp"
 
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
@@ -11,7 +11,7 @@
 #include <set>
 #include <utility>
 
-#include "text.hpp"
+#include "io/text.hpp"
 
 namespace facet::io::detail {
 namespace {
@@ -198,9 +198,7 @@ std::optional<std::int64_t> array_bytes(ElementType type, std::span<const std::i
 }
 
 std::string shape_text(std::span<const std::int64_t> shape) {
-  std::string text;
-  for (const auto extent : shape) text += message(text.empty() ? "" : ", ", extent);
-  return message("(", text, shape.size() == 1 ? ",)" : ")");
+  return message("(", facet::detail::join_text(shape, ", "), shape.size() == 1 ? ",)" : ")");
 }
 
 NpyHeader read_npy_header(const InputFile& file) {

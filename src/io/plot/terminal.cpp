@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "plot_layout.hpp"
-#include "text.hpp"
+#include "io/text.hpp"
+#include "layout.hpp"
 
 namespace facet::io {
 namespace detail {

@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-#include "npy_header.hpp"
+#include "header.hpp"
 
 namespace facet::io {
 namespace {

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "device/text.hpp"
-#include "matrix_market_text.hpp"
-#include "text.hpp"
+#include "core/text.hpp"
+#include "io/text.hpp"
+#include "scanner.hpp"
 
 namespace facet::io::detail {
 namespace {
@@ -45,11 +45,11 @@ template <class T>
 T choose(MarketText& text, const char* what,
          std::initializer_list<std::pair<std::string_view, T>> choices) {
   const std::string_view word = text.word(what);
-  std::string names;
   for (const auto& [name, choice] : choices) {
     if (lower_case(word) == name) return choice;
-    names += message(names.empty() ? "" : ", ", name);
   }
+  const auto names =
+      facet::detail::join_text(choices, ", ", &std::pair<std::string_view, T>::first);
   text.fail(message(what, " ", excerpt(word), " is none of: ", names));
 }
 

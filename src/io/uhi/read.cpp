@@ -9,10 +9,10 @@
 #include <functional>
 #include <limits>
 
+#include "axes.hpp"
 #include "exact_text.hpp"
+#include "format.hpp"
 #include "json_node.hpp"
-#include "uhi_axis.hpp"
-#include "uhi_format.hpp"
 
 namespace facet::io {
 
@@ -189,8 +189,7 @@ std::string choose(const UhiDocument& document, std::string_view name) {
   const std::vector<std::string>& names = document.names;
   if (name.empty() && names.size() == 1) return names[0];
   if (std::binary_search(names.begin(), names.end(), name)) return std::string(name);
-  std::string known;
-  for (const auto& one : names) known += message(known.empty() ? "" : ", ", json_string(one));
+  const std::string known = facet::detail::join_text(names, ", ", json_string);
   throw ValueError(message(document.path.string(), " holds ", known, "; name one of those",
                            name.empty() ? "" : ", not " + json_string(name)));
 }

@@ -18,7 +18,7 @@
 #include <utility>
 
 #include "core/parse_number.hpp"
-#include "text.hpp"
+#include "io/text.hpp"
 
 namespace facet::io::detail {
 
@@ -75,9 +75,8 @@ class JsonNode {
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const {
     const auto found = std::find(names.begin(), names.end(), text());
     if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-    std::string known;
-    for (const auto name : names) known.append(known.empty() ? "" : ", ").append(name);
-    fail("is ", json_string(text()), ", but Facet reads only ", known);
+    fail("is ", json_string(text()), ", but Facet reads only ",
+         facet::detail::join_text(names, ", "));
   }
 
   /// A value as an integer, if it is one that fits.
