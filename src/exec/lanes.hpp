@@ -31,12 +31,15 @@ struct ItemPerThread {
   }
 };
 
-/// Queues `body(team, i)` for each i below `items`. Each call has one thread of the team, with so
-/// many vector lanes and bytes of scratch memory. A team has as many lanes as `Bounds` allows.
-template <class Bounds = Kokkos::LaunchBounds<128>, class Exec, class Body>
+/// Queues `body(team, i)` for each i below `items`. Each call runs on one thread of a team, which
+/// has `lanes` vector lanes and `scratch_bytes` of scratch memory. A team has `TeamLanes` lanes in
+/// all. On CUDA, Kokkos throws unless a multiprocessor has the threads and the scratch memory for
+/// as many teams as `Bounds` asks for.
+template <class Bounds = Kokkos::LaunchBounds<128>, int TeamLanes = Bounds::maxTperB, class Exec,
+          class Body>
 void for_each_in_lanes(const Exec& exec, const char* label, std::int64_t items, int lanes,
                        const Body& body, std::size_t scratch_bytes = 0) {
-  const int team_lanes = std::min<int>(Bounds::maxTperB, limits_of(exec).max_team_size);
+  const int team_lanes = std::min(TeamLanes, limits_of(exec).max_team_size);
   const int threads = std::max(team_lanes / lanes, 1);
   Kokkos::TeamPolicy<Exec, Bounds> teams(exec, divide_up(items, threads), threads, lanes);
   teams.set_scratch_size(0, Kokkos::PerThread(scratch_bytes));

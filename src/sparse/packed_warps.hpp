@@ -141,8 +141,9 @@ void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product&
   const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
                      blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
-    // Eight teams on a multiprocessor leave each lane 64 registers, which the kernel was tuned for.
-    for_each_in_lanes<Kokkos::LaunchBounds<Kernel::warps * side, 8>>(
+    // These bounds leave each lane the 64 registers that the kernel was tuned for. Asking for eight
+    // small teams would do so too, but their staged values do not fit on one multiprocessor.
+    for_each_in_lanes<Kokkos::LaunchBounds<1024, 1>, Kernel::warps * side>(
         std::get<Gpu>(gpu), label, blocks.down * runs.per_row, side, kernel);
   };
   for (int64_t vector = 0; vector < operands.vectors; ++vector) {

@@ -111,6 +111,10 @@ int slice_lanes(const facet::detail::DeviceLimits& device) {
   return device.host ? host_lanes : std::min(device.lanes, most_lanes);
 }
 
+bool allows_more_threads(const facet::detail::DeviceLimits& device) {
+  return device.concurrency >= 6 * 256 * device.compute_units;
+}
+
 bool fits_slices(int64_t rows, int64_t columns) {
   return holds(ElementType::i32, std::max(rows, columns));
 }
@@ -144,7 +148,8 @@ Balancing choose_balancing(const Survey& survey) {
       static_cast<unsigned>(std::clamp<int64_t>(fair_share(survey), 16, most_steps))));
   choices.longest_piece =
       std::min(choices.usual_piece * (leaves_gpu_idle(survey) ? 1 : 2), most_steps);
-  choices.more_threads = reordered && choices.usual_piece == most_steps;
+  choices.more_threads =
+      reordered && choices.usual_piece == most_steps && allows_more_threads(survey.device);
   return choices;
 }
 

@@ -19,6 +19,9 @@ inline constexpr int most_lanes = 64;
 /// The lanes of a slice. On a GPU these are all that run in step.
 int slice_lanes(const facet::detail::DeviceLimits& device);
 
+/// Whether a compute unit runs the six teams of 256 that `Balancing::more_threads` needs.
+bool allows_more_threads(const facet::detail::DeviceLimits& device);
+
 struct Survey {
   facet::detail::DeviceLimits device{};
   int packed_lanes = 1;  ///< The elements of a packed matrix that the device takes at once.

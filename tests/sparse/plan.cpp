@@ -92,7 +92,7 @@ TEST_P(Plans, BalanceInEveryLayout) {
            .window = 1000,
            .reorder_columns = true,
            .parts_per_thread = 4,
-           .more_threads = true}}) {
+           .more_threads = detail::allows_more_threads(facet::detail::limits_of(instance))}}) {
       const detail::Multiplier multiplier = detail::balanced_multiplier(
           instance, detail::balance(instance, entries,
                                     static_cast<const int64_t*>(pointers.buffer.data()), choices));

@@ -66,6 +66,13 @@ TEST(Policy, KeepsXInCacheByOrderOrByPanels) {
   EXPECT_EQ(detail::choose_balancing(survey).panels, 1) << "each row reads only a part of x";
 }
 
+TEST(Policy, AsksForMoreThreadsOnlyWhereAComputeUnitRunsThem) {
+  detail::Survey survey = short_rows_on_gpu;
+  EXPECT_TRUE(detail::choose_balancing(survey).more_threads);
+  survey.device.concurrency = 1024 * survey.device.compute_units;  // As on a T4.
+  EXPECT_FALSE(detail::choose_balancing(survey).more_threads);
+}
+
 TEST(Policy, GivesASliceAllLanesOfEachGpu) {
   for (const auto& [name, limits] : described_gpus) {
     detail::Survey survey = short_rows_on_gpu;
