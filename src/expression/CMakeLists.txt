@@ -1,4 +1,4 @@
-facet_add_component(runtime fill/tile_fill.cpp host/block_routines.cpp team/tile_machine.cpp)
+facet_add_component(runtime fill/fused_fill.cpp host/block_routines.cpp team/tile_machine.cpp)
 facet_add_unit(facet_runtime evaluator code.cpp host/block_machine.cpp program.cpp
                team/tiled_code.cpp types.cpp)
 

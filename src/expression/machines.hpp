@@ -11,9 +11,7 @@
 // on a GPU.
 namespace facet::detail {
 
-struct FillJob;
 struct Fold;
-struct State;
 struct Subtotal;
 
 /// Applies a routine to `count` elements. The result may be an operand of its own size.
@@ -30,11 +28,5 @@ void run_on_gpu(const Instance& instance, const Code& code, const Fold* fold, Su
 
 /// The partial results that a fold on a GPU needs room for.
 std::int64_t partial_count(const Instance& instance, const Code& code);
-
-/// Fills a histogram straight from a GPU's tiles, if there is a kernel for that: up to 12 inputs, 3
-/// axes and 4 weights, the last two all f32 or f64. The job's columns are the code's results, in
-/// order.
-[[nodiscard]] bool fill_from_tiles(const Instance& instance, const State& state, const Code& code,
-                                   const FillJob& job);
 
 }  // namespace facet::detail

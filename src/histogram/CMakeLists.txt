@@ -3,7 +3,7 @@ facet_add_unit(facet_core axes axis/axis.cpp axis/edge_table.cpp axis/log_edges.
 facet_add_unit(facet_core sums sums/cells.cpp sums/state.cpp fill/fill.cpp fill/policy.cpp)
 facet_add_unit(facet_core passes binning/summary.cpp indices.cpp)
 facet_add_unit(facet_core host_fill fill/host/block_adder.cpp fill/host/driver.cpp
-               fill/host/locate.cpp)
-target_sources(facet_core PRIVATE fill/team/partition_fill.cpp fill/team/team_fill.cpp)
+               fill/host/lambda_fill.cpp fill/host/locate.cpp)
+target_sources(facet_core PRIVATE fill/team/column_fill.cpp fill/team/partition.cpp)
 
 facet_vectorise_host_loops(facet_core)

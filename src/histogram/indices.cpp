@@ -8,7 +8,7 @@
 #include "histogram/binning/summary.hpp"
 #include "histogram/fill/fill.hpp"
 #include "histogram/fill/host/locate.hpp"
-#include "histogram/fill/team/tile.hpp"
+#include "histogram/fill/team/column_tile.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -61,10 +61,11 @@ struct Digitize {
     const Share share = share_of(samples.size, std::int64_t{team.team_size()} * tile_size,
                                  team.league_rank(), team.league_size());
     // Runs of two make each store 16 bytes, next to the neighbouring thread's.
-    using Pairs = Tile<tile_size, 2>;
+    using Pairs = TilePlace<tile_size, 2>;
+    using Tile = ColumnTile<AnyType, TileShape<tile_size, 1, 1, false>, Pairs>;
     for_each_tile<Pairs>(share, thread, team.team_size(), [&](const Pairs& tile) {
       std::uint32_t found[tile_size];
-      locate_tile<AnyType>(lookup, near, samples, tile, found);
+      locate_along(Tile{{}, tile, &samples, 1}, 0, lookup, near, found);
       struct alignas(16) Two {
         std::int64_t first, second;
       };
@@ -93,7 +94,7 @@ void digitize_on_host(const Instance& exec, const Locator& locator, const RawCol
     for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
       const auto count = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
       alignas(64) std::uint32_t found[block_size];
-      locate_block(locator, &samples, begin, count, found);
+      locate_block(locator, &samples, /*are_keys=*/false, begin, count, found);
       convert_all(found, 1, count, indices + begin,
                   [answer](std::uint32_t index) { return answer(index); });
     }

@@ -8,8 +8,8 @@
 
 namespace facet::mpi::detail {
 
+using facet::detail::AccumulatorTraits;
 using facet::detail::add_digit;
-using facet::detail::Arithmetic;
 using facet::detail::exact_digits;
 using facet::detail::State;
 using facet::detail::Sums;
@@ -18,9 +18,13 @@ using facet::detail::wrapping_sum;
 
 namespace {
 
-/// Some sums of one arithmetic, and their place in a message. Exact ones are those of one lane.
-struct Run {
-  Arithmetic arithmetic;
+static_assert(
+    std::ranges::all_of(facet::detail::accumulator_traits, &AccumulatorTraits::additive),
+    "an accumulator that does not add needs a message of its own, with its MPI operation");
+
+/// Some sums of one accumulator, and their place in a message. Exact ones are those of one channel.
+struct Segment {
+  AccumulatorTraits traits;
   void* sums;
   std::int64_t count;
   std::uint64_t digits;
@@ -29,7 +33,7 @@ struct Run {
   std::int64_t first = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION bool in_halves() const {
-    return arithmetic == Arithmetic::exact || (arithmetic == Arithmetic::integer && is_real);
+    return traits.digits > 1 || (!traits.real && is_real);
   }
 
   [[nodiscard]] std::int64_t size() const {
@@ -50,9 +54,9 @@ struct Run {
   }
 };
 
-struct Pack : Run {
+struct Pack : Segment {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    if (arithmetic == Arithmetic::real) {
+    if (traits.real) {
       static_cast<double*>(words)[first + i] = static_cast<double*>(sums)[i];
       return;
     }
@@ -60,9 +64,8 @@ struct Pack : Run {
     std::int64_t place = i;
     for (int digit = 0; digits >> digit != 0; ++digit) {
       if ((digits >> digit & 1U) == 0) continue;
-      std::int64_t value = static_cast<std::int64_t*>(sums)[digit * count + i];
-      // The counts of infinities must never carry.
-      if (digit >= facet::detail::finite_digits && value != 0) value = value < 0 ? -1 : 1;
+      const std::int64_t value =
+          facet::detail::without_carry(digit, static_cast<std::int64_t*>(sums)[digit * count + i]);
       put(place, value & 0xffffffff);
       put(place + count, value >> 32);
       place += 2 * count;
@@ -70,9 +73,9 @@ struct Pack : Run {
   }
 };
 
-struct Unpack : Run {
+struct Unpack : Segment {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    if (arithmetic == Arithmetic::real) {
+    if (traits.real) {
       static_cast<double*>(sums)[i] += static_cast<double*>(words)[first + i];
       return;
     }
@@ -88,7 +91,7 @@ struct Unpack : Run {
       const std::int64_t upper = get(place + count) + (lower >> 32);
       const auto low = static_cast<std::int64_t>(static_cast<std::uint64_t>(upper) << 32U |
                                                  static_cast<std::uint32_t>(lower));
-      if (arithmetic == Arithmetic::integer) return (void)add_digit(own[i], low);
+      if (traits.digits == 1) return (void)add_digit(own[i], low);
       facet::detail::add_with_carries(add, digit * count + i, count,
                                       {low, (upper - static_cast<std::int32_t>(upper)) >> 32});
       place += 2 * count;
@@ -125,30 +128,26 @@ struct AddTallies {
 }  // namespace
 
 template <class Body>
-std::int64_t Packing::for_each_run(std::span<State* const> states, void* words,
-                                   const Body& body) const {
+std::int64_t Packing::for_each_segment(std::span<State* const> states, void* words,
+                                       const Body& body) const {
   std::int64_t size = 0;
-  const auto next = [&](Arithmetic arithmetic, void* sums, std::uint64_t count) {
-    const Run run{arithmetic,
-                  sums,
-                  static_cast<std::int64_t>(count),
-                  arithmetic == Arithmetic::exact ? digits_ : 1,
-                  is_real_,
-                  words,
-                  size};
-    body(run);
-    size += run.size();
+  const auto next = [&](const AccumulatorTraits& traits, void* sums, std::uint64_t count) {
+    const Segment segment{
+        traits, sums, static_cast<std::int64_t>(count), traits.digits > 1 ? digits_ : 1, is_real_,
+        words,  size};
+    body(segment);
+    size += segment.size();
   };
   for (const State* state : states) {
     const Sums& sums = state->sums;
-    if (state != states[0]) next(Arithmetic::integer, sums.tallies, tally_count);
-    if (sums.arithmetic != Arithmetic::exact) {
-      next(sums.arithmetic, sums.words, sums.size());
+    if (state != states[0]) next(facet::detail::IntegerSum::traits, sums.tallies, tally_count);
+    if (sums.digits == 1) {
+      next(traits_of(sums.accumulator), sums.words, sums.size());
       continue;
     }
-    for (int lane = 0; lane < sums.lanes(); ++lane) {
-      next(sums.arithmetic, static_cast<std::int64_t*>(sums.words) + sums.word(lane, 0),
-           sums.cells);
+    for (int channel = 0; channel < sums.channels(); ++channel) {
+      next(traits_of(sums.accumulator),
+           static_cast<std::int64_t*>(sums.words) + sums.word(channel, 0), sums.cells);
     }
   }
   return size;
@@ -156,19 +155,19 @@ std::int64_t Packing::for_each_run(std::span<State* const> states, void* words,
 
 Packing::Packing(std::span<State* const> states, std::uint64_t digits)
     : is_real_(std::ranges::any_of(
-          states, [](const State* state) { return state->sums.arithmetic == Arithmetic::real; })),
+          states, [](const State* state) { return traits_of(state->sums.accumulator).real; })),
       digits_(digits),
-      size_(for_each_run(states, nullptr, [](const Run& /*run*/) {})) {}
+      size_(for_each_segment(states, nullptr, [](const Segment& /*segment*/) {})) {}
 
 void Packing::pack(const Instance& exec, std::span<State* const> states, void* words) const {
-  for_each_run(states, words, [&](const Run& run) {
-    facet::detail::for_each(exec, "facet::mpi::pack", run.count, Pack{run});
+  for_each_segment(states, words, [&](const Segment& segment) {
+    facet::detail::for_each(exec, "facet::mpi::pack", segment.count, Pack{segment});
   });
 }
 
 void Packing::unpack(const Instance& exec, std::span<State* const> states, void* words) const {
-  for_each_run(states, words, [&](const Run& run) {
-    facet::detail::for_each(exec, "facet::mpi::unpack", run.count, Unpack{run});
+  for_each_segment(states, words, [&](const Segment& segment) {
+    facet::detail::for_each(exec, "facet::mpi::unpack", segment.count, Unpack{segment});
   });
 }
 

@@ -29,10 +29,10 @@ class Packing {
               void* words) const;
 
  private:
-  /// Calls `body(run)` for each run of words, and returns their number.
+  /// Calls `body(segment)` for each segment of words, and returns their number.
   template <class Body>
-  std::int64_t for_each_run(std::span<facet::detail::State* const> states, void* words,
-                            const Body& body) const;
+  std::int64_t for_each_segment(std::span<facet::detail::State* const> states, void* words,
+                                const Body& body) const;
 
   bool is_real_ = false;
   std::uint64_t digits_ = 0;

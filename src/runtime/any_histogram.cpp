@@ -18,7 +18,7 @@ ElementType stored_type(const detail::State& state) {
 }
 
 std::int64_t stored_count(const detail::State& state) {
-  return static_cast<std::int64_t>(state.sums.size() / state.sums.parts);
+  return static_cast<std::int64_t>(state.sums.size() / state.sums.components);
 }
 
 /// The one order of all work that the runtime does on a typed histogram. It outlives each wrapper,

@@ -64,7 +64,8 @@ TEST_P(Fused, FillMatchesALoopForEveryStrategy) {
   for (const Strategy strategy :
        {automatic, serial, thread_copies, team_copies, team_cache, atomic}) {
     const bool needs_host = strategy == serial || strategy == thread_copies;
-    if (needs_host && GetParam().kind != DeviceKind::cpu) continue;
+    const bool needs_gpu = strategy == team_copies || strategy == team_cache;
+    if (GetParam().kind == DeviceKind::cpu ? needs_gpu : needs_host) continue;
     for (const bool weighted : {false, true}) {
       check(0.0F, strategy, weighted ? f64 : i64, weighted);
       check(0.0, strategy, f64, weighted);

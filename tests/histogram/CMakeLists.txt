@@ -2,3 +2,4 @@ facet_add_test(histogram SOURCES axis.cpp cases.cpp edges.cpp functions.cpp poli
                                  statistics.cpp)
 facet_add_unit(facet_test_histogram fills guest.cpp kept.cpp lambda.cpp reproducible.cpp
                strategies.cpp)
+facet_add_unit(facet_test_histogram teams pipeline.cpp teams_on_host.cpp)

@@ -120,8 +120,8 @@ TYPED_TEST(KnownFaults, ResultsAndFillsAreIndependent) {
   for (const Strategy strategy : strategies_of<TypeParam>()) {
     const HistogramOn<TypeParam, std::int64_t> kept(this->exec, "twice", {axis},
                                                     {.strategy = strategy});
-    kept.fill(this->exec, samples);
-    kept.fill(this->exec, samples);
+    fill_by_any_strategy(this->exec, kept, samples);
+    fill_by_any_strategy(this->exec, kept, samples);
     EXPECT_EQ(read(kept.values()), (Counts{2, 4}));
   }
 }

@@ -95,11 +95,11 @@ void check(const Axis& axis, const Column<typename Exec::memory_space>& samples,
   const Reference expected({axis}, {wide});
   const HistogramOn<Exec, double> weighted(exec, "edges", {axis}, {.strategy = strategy});
   const auto device_weights = on<Exec>(weights);
-  weighted.fill(exec, samples, device_weights);
+  fill_by_any_strategy(exec, weighted, samples, device_weights);
   EXPECT_EQ(read(weighted.values_with_flow()),
             expected.sums<double>([&](std::size_t i) { return weights[i]; }));
   const HistogramOn<Exec, std::int64_t> counted(exec, "edges", {axis}, {.strategy = strategy});
-  counted.fill(exec, samples);
+  fill_by_any_strategy(exec, counted, samples);
   EXPECT_EQ(read(counted.values_with_flow()), expected.counts());
   EXPECT_EQ(counted.tallies(exec), expected.tallies);
 }
@@ -181,7 +181,7 @@ TYPED_TEST(Edges, ComplexSamplesGoByRealPartAndThenImaginary) {
   for (const Strategy strategy : strategies_of<TypeParam>()) {
     const HistogramOn<TypeParam, std::int64_t> kept(this->exec, "complex", {axis},
                                                     {.strategy = strategy});
-    kept.fill(this->exec, samples);
+    fill_by_any_strategy(this->exec, kept, samples);
     EXPECT_EQ(read(kept.values()), (Counts{3, 2, 2}));
     EXPECT_EQ(kept.tallies(this->exec), (Tallies{2, 1}));
   }

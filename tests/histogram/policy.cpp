@@ -1,5 +1,5 @@
 #include <facet/core/error.hpp>
-#include <facet/histogram/detail/policy.hpp>
+#include <facet/histogram/detail/fill/policy.hpp>
 
 #include <gtest/gtest.h>
 
@@ -20,10 +20,10 @@ constexpr DeviceLimits server{.host = true,
                               .max_scratch_bytes = 32'768,
                               .cache_bytes = 2 << 20};
 
-FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t items) {
-  return {.arithmetic = arithmetic,
+FillProblem problem(AccumulatorId accumulator, std::uint32_t cells, std::int64_t items) {
+  return {.accumulator = accumulator,
           .cells = cells,
-          .words_per_cell = arithmetic == Arithmetic::exact ? exact_digits : 1,
+          .words_per_cell = traits_of(accumulator).digits,
           .items = items,
           .samples = items,
           .workspace_limit = HistogramOptions{}.workspace_limit};
@@ -32,7 +32,7 @@ FillProblem problem(Arithmetic arithmetic, std::uint32_t cells, std::int64_t ite
 TEST(Policy, TheUsualCases) {
   using enum Strategy;
   const auto strategy = [](const DeviceLimits& device, std::uint32_t cells, std::int64_t items) {
-    return choose_policy(device, problem(Arithmetic::real, cells, items)).strategy;
+    return choose_policy(device, problem(id_of<RealSum>, cells, items)).strategy;
   };
   EXPECT_EQ(strategy(server, 100, 1000), serial);
   EXPECT_EQ(strategy(server, 100, 1'000'000), thread_copies);
@@ -40,21 +40,21 @@ TEST(Policy, TheUsualCases) {
   EXPECT_EQ(strategy(gpu, 4096, 1'000'000), team_copies);
   EXPECT_EQ(strategy(gpu, 1'000'000, 1'000'000), team_cache);
   for (const std::uint32_t cells : {60'000, 1'000'000, 25'000'000}) {
-    EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 28)).strategy, partition);
-    EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::count, cells, 1 << 20)).strategy, team_cache);
+    EXPECT_EQ(choose_policy(gpu, problem(id_of<Count>, cells, 1 << 28)).strategy, partition);
+    EXPECT_EQ(choose_policy(gpu, problem(id_of<Count>, cells, 1 << 20)).strategy, team_cache);
   }
 }
 
 TEST(Policy, OneTeamToAComputeUnitHoldsWhatTwoCannot) {
-  const FillPolicy lone = choose_policy(gpu, problem(Arithmetic::real, 20'000, 1 << 28));
+  const FillPolicy lone = choose_policy(gpu, problem(id_of<RealSum>, 20'000, 1 << 28));
   EXPECT_EQ(lone.strategy, Strategy::team_copies);
   EXPECT_EQ(lone.team_size, 1024);
-  EXPECT_EQ(choose_policy(gpu, problem(Arithmetic::real, 10'000, 1 << 28)).team_size, 512);
+  EXPECT_EQ(choose_policy(gpu, problem(id_of<RealSum>, 10'000, 1 << 28)).team_size, 512);
 }
 
 TEST(Policy, PassesNeedColumnsAndSumsAFewTimesTheCache) {
   const auto passes = [](std::uint32_t cells, std::int64_t items, bool from_lambda = false) {
-    FillProblem job = problem(Arithmetic::real, cells, items);
+    FillProblem job = problem(id_of<RealSum>, cells, items);
     job.from_lambda = from_lambda;
     return choose_policy(gpu, job).passes;
   };
@@ -66,7 +66,7 @@ TEST(Policy, PassesNeedColumnsAndSumsAFewTimesTheCache) {
 }
 
 TEST(Policy, TablesAreCachedWhenTheyFit) {
-  FillProblem job = problem(Arithmetic::count, 256, 1 << 28);
+  FillProblem job = problem(id_of<Count>, 256, 1 << 28);
   job.bucket_bytes = 4096;
   job.edge_bytes = 2056;
   EXPECT_EQ(choose_policy(gpu, job).edge_bytes, 2056U);
@@ -76,7 +76,7 @@ TEST(Policy, TablesAreCachedWhenTheyFit) {
 }
 
 TEST(Policy, AnImpossibleStrategyIsRefused) {
-  FillProblem job = problem(Arithmetic::count, 1'000'000, 100);
+  FillProblem job = problem(id_of<Count>, 1'000'000, 100);
   for (const Strategy strategy :
        {Strategy::serial, Strategy::thread_copies, Strategy::team_copies}) {
     job.strategy = strategy;
@@ -89,7 +89,7 @@ TEST(Policy, EachGpuHoldsWhatItsScratchMemoryCan) {
     SCOPED_TRACE(name);
     const auto fitting = static_cast<std::uint32_t>((limits.max_scratch_bytes - tally_bytes) / 8);
     const auto policy_for = [&device = limits](std::uint32_t cells) {
-      return choose_policy(device, problem(Arithmetic::real, cells, 1 << 28));
+      return choose_policy(device, problem(id_of<RealSum>, cells, 1 << 28));
     };
     EXPECT_EQ(policy_for(fitting).strategy, Strategy::team_copies);
     EXPECT_EQ(policy_for(fitting).team_size, limits.max_team_size);
@@ -100,7 +100,7 @@ TEST(Policy, EachGpuHoldsWhatItsScratchMemoryCan) {
 }
 
 TEST(Policy, PassesFollowTheCacheOfTheDevice) {
-  const FillProblem job = problem(Arithmetic::real, 1'000'000, 1 << 28);
+  const FillProblem job = problem(id_of<RealSum>, 1'000'000, 1 << 28);
   EXPECT_EQ(choose_policy(test::a100, job).passes, 1);
   EXPECT_EQ(choose_policy(test::pvc, job).passes, 1);
   EXPECT_EQ(choose_policy(test::mi250x, job).passes, 3);
@@ -117,7 +117,7 @@ void expect_within(const DeviceLimits& device, const FillProblem& job) {
   ASSERT_TRUE(job.items / teams.workers <= std::int64_t{1} << 31 || teams.rounds > 0);
   if (teams.strategy != Strategy::partition) return;
   ASSERT_LE(teams.counting_team_size, device.max_team_size);
-  ASSERT_LE(4 * divide_up(job.cells, teams.parts), std::int64_t(device.max_scratch_bytes));
+  ASSERT_LE(4 * divide_up(job.cells, teams.partitions), std::int64_t(device.max_scratch_bytes));
   ASSERT_GE(teams.round_items, std::uint32_t(tile_size * teams.team_size));
   const std::size_t greatest = greatest_workspace(device, job);
   ASSERT_LE(teams.workspace_bytes() + greatest,
@@ -131,8 +131,8 @@ TEST(Policy, MemoryStaysWithinItsBounds) {
     return static_cast<std::int64_t>(random() >> (63 - random() % bits)) + 1;
   };
   for (int i = 0; i < 20'000; ++i) {
-    FillProblem job = problem(static_cast<Arithmetic>(i % 4), up_to(30), up_to(45));
-    job.from_lambda = i % 3 == 0 && job.arithmetic != Arithmetic::count;
+    FillProblem job = problem(static_cast<AccumulatorId>(i % 4), up_to(30), up_to(45));
+    job.from_lambda = i % 3 == 0 && !job.traits().counts;
     job.workspace_limit = up_to(30);
     job.bucket_bytes = 4 * up_to(16);
     job.edge_bytes = 8 * up_to(16);

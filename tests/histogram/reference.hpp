@@ -3,6 +3,7 @@
 #include <facet/histogram.hpp>
 
 #include "support/spaces.hpp"
+#include "teams_on_host.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -103,7 +103,7 @@ TYPED_TEST(ReproducibleSums, HaveTheSameBitsForAnyStrategyOrderAndMerge) {
           w.push_back(weight);
         }
         const auto local = total.empty_like(exec);
-        local.fill(exec, on<TypeParam>(x), on<TypeParam>(w));
+        fill_by_any_strategy(exec, local, on<TypeParam>(x), on<TypeParam>(w));
         total.merge(exec, local);
       }
       EXPECT_EQ(read(total.template values_as<double>(exec)), expected);

@@ -21,8 +21,8 @@ void fill_each_way(const std::vector<Axis>& axes, HistogramOptions options, cons
     options.strategy = strategy;
     const HistogramOn<Exec, Sum, dynamic_rank> kept(exec, "each way", axes, options);
     if (strategy == Strategy::team_copies && kept.impl_state().sums.size() > 4000) continue;
-    kept.fill(exec, columns...);
-    kept.fill(exec, columns...);
+    fill_by_any_strategy(exec, kept, columns...);
+    fill_by_any_strategy(exec, kept, columns...);
     check(kept);
     EXPECT_EQ(kept.tallies(exec), (Tallies{2 * tallies.dropped, 2 * tallies.nan}));
   }
@@ -49,10 +49,21 @@ TYPED_TEST(Strategies, Counts) {
   }
 }
 
+TEST(StrategiesOnHost, ThoseOfAGpuAreRefused) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  for (const Strategy strategy :
+       {Strategy::team_copies, Strategy::team_cache, Strategy::partition}) {
+    const Histogram<std::int64_t, 1, Kokkos::HostSpace> counts(
+        host, "counts", {Axis::uniform(2, 0, 1)}, {.strategy = strategy});
+    EXPECT_THAT([&] { counts.fill(host, on<Kokkos::DefaultHostExecutionSpace>({0.5})); },
+                throws<ValueError>("need a GPU"));
+  }
+}
+
 TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
   // On a GPU the work space holds two rounds of each team, and on the host a few more.
   constexpr bool host = detail::runs_on_host<TypeParam>;
-  const HistogramOptions options{.workspace_limit = host ? 0 : 40 << 20,
+  const HistogramOptions options{.workspace_limit = host ? 400'000 : 80 << 20,
                                  .strategy = Strategy::partition};
   const Doubles x = mixed_samples(host ? 400'003 : 14'000'003, 13);
   std::vector<float> y(x.rbegin(), x.rend());
@@ -61,7 +72,7 @@ TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
                          const auto&... columns) {
     const HistogramOn<TypeParam, std::int64_t, dynamic_rank> kept(this->exec, "parts", axes,
                                                                   options);
-    kept.fill(this->exec, columns...);
+    fill_by_any_strategy(this->exec, kept, columns...);
     EXPECT_TRUE(read(kept.values_with_flow()) == expected.counts()) << axes[0].describe();
     EXPECT_EQ(kept.tallies(this->exec), expected.tallies);
   };
@@ -73,11 +84,12 @@ TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
   check(axes, Reference(axes, {widen(x), widen(y)}), on<TypeParam>(x), on<TypeParam>(y));
 
   const HistogramOn<TypeParam, double> weighted(this->exec, "weighted", {axes[1]}, options);
-  EXPECT_THROW(weighted.fill(this->exec, on<TypeParam>(y), ones), ValueError);
+  EXPECT_THROW(fill_by_any_strategy(this->exec, weighted, on<TypeParam>(y), ones), ValueError);
 }
 
 TYPED_TEST(Strategies, SumsBeyondTheCacheTakeSeveralPasses) {
-  const auto device = detail::limits_of(this->exec);
+  const auto device =
+      detail::runs_on_host<TypeParam> ? gpu_on_host() : detail::limits_of(this->exec);
   const auto bins = static_cast<std::int64_t>(device.cache_bytes / 8);
   const Doubles samples = mixed_samples(bins + 1001, 14);
   const Doubles weights = exact_weights(samples.size(), 15);
@@ -85,7 +97,7 @@ TYPED_TEST(Strategies, SumsBeyondTheCacheTakeSeveralPasses) {
   const HistogramOn<TypeParam, double> kept(this->exec, "passes", {axis},
                                             {.strategy = Strategy::team_cache});
   ASSERT_GT(choose_policy(device, kept.impl_state().problem(std::ssize(samples))).passes, 1);
-  kept.fill(this->exec, on<TypeParam>(samples), on<TypeParam>(weights));
+  fill_by_any_strategy(this->exec, kept, on<TypeParam>(samples), on<TypeParam>(weights));
   const Reference expected({axis}, {widen(samples)});
   EXPECT_TRUE(read(kept.values()) ==
               expected.sums<double>([&](std::size_t i) { return weights[i]; }));

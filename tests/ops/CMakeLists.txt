@@ -8,3 +8,4 @@ facet_add_executable(facet_test_ops_calls SOURCES calls.cpp LIBRARIES Facet::run
 set_target_properties(facet_test_ops_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                       ${PROJECT_BINARY_DIR}/tests)
 facet_add_python_test(ops_numpy test_numpy.py FACET_CALLS=$<TARGET_FILE:facet_test_ops_calls>)
+target_sources(facet_test_ops PRIVATE fused_fill.cpp)

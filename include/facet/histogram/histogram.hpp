@@ -6,7 +6,7 @@
 #include <facet/histogram/axis.hpp>
 #include <facet/histogram/box.hpp>
 #include <facet/histogram/column.hpp>
-#include <facet/histogram/detail/item_fill.hpp>
+#include <facet/histogram/detail/fill/lambda_source.hpp>
 #include <facet/histogram/detail/state.hpp>
 #include <facet/histogram/detail/storage.hpp>
 #include <facet/histogram/options.hpp>
@@ -52,7 +52,7 @@ class Histogram {
       : state_(std::make_shared<detail::State>(std::move(label), std::move(axes), options,
                                                detail::sum_type<Sum>(), Rank)),
         sums_(detail::allocate_planes<Storage>(
-            exec, *state_, state_->sums.words_per_cell() / state_->sums.parts, true)),
+            exec, *state_, state_->sums.words_per_cell() / state_->sums.components, true)),
         support_(detail::allocate<Support>(exec, "tallies and tables", state_->support_words())) {
     state_->attach(exec, sums_.data(), support_.data());
   }
@@ -122,7 +122,7 @@ class Histogram {
   /// Calls `body(i, j, ..., sink)` exactly once for each index in `box`, in parallel.
   template <Reaches<Memory> Exec, int Dimensions, ItemBody<Dimensions, Sink> Body>
   void fill(const Exec& exec, const Box<Dimensions>& box, const Body& body) const {
-    detail::ItemSource<Sum, Rank, Dimensions, Body>::fill(exec, *state_, box, body);
+    detail::LambdaSource<Sink, Dimensions, Body>::fill(exec, *state_, box, body);
   }
 
   /// Allocates now all that fills of up to `items` items on `exec` will need. Otherwise a fill

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <facet/core/limits.hpp>
-#include <facet/histogram/detail/sample_batch.hpp>
-#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/register_tile.hpp>
+#include <facet/histogram/detail/fill/sample_buffer.hpp>
 #include <facet/histogram/detail/state.hpp>
-#include <facet/histogram/detail/team_fill.hpp>
 #include <facet/histogram/options.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -24,8 +23,8 @@ constexpr bool fits_rank(std::size_t count) {
   return Rank == dynamic_rank ? count >= 1 && count <= limits::rank : count == Rank;
 }
 
-template <class Sum, int Rank, int Dimensions, class Body>
-class ItemSource;
+template <class Sink, int Dimensions, class Body>
+class LambdaSource;
 
 }  // namespace detail
 
@@ -52,7 +51,7 @@ class Point {
       : Point(coordinates, size, std::make_integer_sequence<int, capacity>{}) {}
 
  private:
-  template <Summable, int>
+  template <Summable, int, bool>
   friend class Sink;
 
   static constexpr int capacity = detail::axis_capacity<Rank>;
@@ -75,14 +74,18 @@ class Point {
 };
 
 /// Takes the samples that a lambda gives to `Histogram::fill`. It is valid during that call alone.
-template <Summable Sum, int Rank>
+/// `AsOnGpu` is for Facet's tests, which run a GPU's code on the host.
+template <Summable Sum, int Rank, bool AsOnGpu = false>
 class Sink {
-  static constexpr auto arithmetic = detail::arithmetic_of(detail::sum_type<Sum>());
-  static constexpr int parts = detail::is_complex<Sum> ? 2 : 1;
+  using Accumulator = detail::AccumulatorAt<detail::accumulator_of(detail::sum_type<Sum>())>;
+  using Weight = typename Accumulator::Weight;
+  static constexpr int components = detail::is_complex<Sum> ? 2 : 1;
   static constexpr int capacity = detail::axis_capacity<Rank>;
-  using Weight = detail::Weight<arithmetic>;
-  using Thread = detail::TeamThread<arithmetic, Kokkos::DefaultExecutionSpace>;
-  using Batch = detail::SampleBatch<arithmetic, capacity, parts>;
+
+  /// On a GPU, the first samples of a few items wait in one tile, so that their loads overlap. It
+  /// takes as many as leave the lambda its registers.
+  using Batch =
+      detail::RegisterTile<Accumulator, capacity <= 3 ? 5 - capacity : 1, capacity, components>;
 
  public:
   Sink(const Sink&) = delete;
@@ -99,43 +102,47 @@ class Sink {
       ++malformed_;
       return;
     }
-    constexpr int lane_count = (given == 0 ? 1 : given) * parts;
-    Weight lanes[lane_count] = {1};
+    constexpr int count = (given == 0 ? 1 : given) * components;
+    Weight channels[count] = {1};
     if constexpr (given != 0) {
-      Weight* lane = lanes;
-      (unpack(weights, lane), ...);
+      Weight* channel = channels;
+      (unpack(weights, channel), ...);
     }
-    KOKKOS_IF_ON_HOST((buffer<given>(point, lanes, std::make_integer_sequence<int, capacity>{},
-                                     std::make_integer_sequence<int, lane_count>{});))
-    KOKKOS_IF_ON_DEVICE((if (given > 1 || !defer(point, lanes)) accumulate<given>(point, lanes);))
+    if constexpr (AsOnGpu) {
+      add_to_tile<given>(point, channels);
+    } else {
+      KOKKOS_IF_ON_HOST(
+          (add_to_buffer<given>(point, channels, std::make_integer_sequence<int, capacity>{},
+                                std::make_integer_sequence<int, count>{});))
+      KOKKOS_IF_ON_DEVICE((add_to_tile<given>(point, channels);))
+    }
   }
 
  private:
-  template <class, int, int, class>
-  friend class detail::ItemSource;
+  template <class, int, class>
+  friend class detail::LambdaSource;
 
-  template <int Capacity>
-  KOKKOS_FORCEINLINE_FUNCTION Sink(const detail::Lookups<Capacity>& lookups,
+  KOKKOS_FORCEINLINE_FUNCTION Sink(const detail::Lookup* lookups, int rank, bool any_mapped,
                                    const detail::Tables& tables, int weights)
-      : lookups_(lookups.axis),
+      : lookups_(lookups),
         tables_(&tables),
-        rank_(lookups.rank),
+        rank_(rank),
         weights_(weights),
-        any_mapped_(lookups.any_mapped) {}
+        any_mapped_(any_mapped) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int rank() const { return Rank == dynamic_rank ? rank_ : Rank; }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static void unpack(T weight, Weight*& lane) {
+  KOKKOS_FORCEINLINE_FUNCTION static void unpack(T weight, Weight*& channel) {
     if constexpr (detail::is_complex<T>) {
-      lane[0] = weight.real();
-      lane[1] = weight.imag();
+      channel[0] = weight.real();
+      channel[1] = weight.imag();
     } else if constexpr (std::is_arithmetic_v<T>) {
-      lane[0] = static_cast<Weight>(weight);
+      channel[0] = static_cast<Weight>(weight);
     } else {
-      lane[0] = static_cast<float>(weight);
+      channel[0] = static_cast<float>(weight);
     }
-    lane += parts;
+    channel += components;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double key(const Point<Rank>& point, int axis) const {
@@ -146,18 +153,19 @@ class Sink {
     return lookup.key(point.exact_[axis], point.whole_[axis]);
   }
 
-  // On the host, samples wait in a block, so that they take the vectorised path of Views.
-  template <int Given, int... Axis, int... Lane>
-  KOKKOS_FORCEINLINE_FUNCTION void buffer(const Point<Rank>& point, const Weight* lanes,
-                                          std::integer_sequence<int, Axis...> /*axes*/,
-                                          std::integer_sequence<int, Lane...> /*lanes*/) {
-    // Folds, unlike loops, are unrolled in time for the sample and this object to stay in
-    // registers.
+  /// On the host, samples wait in a block, so that they take the vectorised loops.
+  template <int Given, int... Axis, int... Channel>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_buffer(
+      const Point<Rank>& point, const Weight* channels,
+      std::integer_sequence<int, Axis...> /*axes*/,
+      std::integer_sequence<int, Channel...> /*channels*/) {
+    // The compiler unrolls a loop too late to keep the sample in registers, so these are folds.
     ((void)(Axis < rank() && (buffer_->keys[Axis][buffered_] = key(point, Axis), true)), ...);
-    ((buffer_->lanes<Weight>()[Lane][buffered_] = lanes[Lane]), ...);
+    ((buffer_->channels<Weight>()[Channel][buffered_] = channels[Channel]), ...);
     if (Given == 0 && FACET_RARELY(weights_ > 1)) {
       for (int k = 1; k < weights_; ++k) {
-        ((buffer_->lanes<Weight>()[k * parts + Lane][buffered_] = lanes[Lane]), ...);
+        ((buffer_->channels<Weight>()[k * components + Channel][buffered_] = channels[Channel]),
+         ...);
       }
     }
     if (FACET_RARELY(++buffered_ == detail::block_size)) {
@@ -166,48 +174,35 @@ class Sink {
     }
   }
 
-  /// On a GPU, leaves the sample in the batch if that has a place for it.
-  KOKKOS_FORCEINLINE_FUNCTION bool defer(const Point<Rank>& point, const Weight* lanes) {
-    if (batch_ == nullptr || batch_->has(place_)) return false;
+  /// On a GPU, a sample takes its item's place in the batch. If there is no batch, or the place is
+  /// taken, it is added at once, as a tile of its own.
+  template <int Given>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_tile(const Point<Rank>& point, const Weight* channels) {
+    if (Given <= 1 && batch_ != nullptr && !batch_->has(place_))
+      return put(*batch_, place_, point, channels);
+    detail::RegisterTile<Accumulator, 1, capacity, (Given == 0 ? 1 : Given) * components> tile(
+        rank());
+    put(tile, 0, point, channels);
+    std::uint32_t cell[1];
+    adder_->locate(tile, cell);
+    adder_->add(tile, cell, runs_);
+    if (Given != 0 || cell[0] >= adder_->sums().cells) return;
+    // The other weights are 1 as well, as are their squares.
+    for (int k = 1; k < (adder_->sums().squares ? 2 : 1) * weights_; ++k) {
+      if (k != weights_)
+        adder_->writer.write(k * components, {cell[0], Accumulator::partial_of(1)});
+    }
+  }
+
+  template <class Tile>
+  KOKKOS_FORCEINLINE_FUNCTION void put(Tile& tile, int place, const Point<Rank>& point,
+                                       const Weight* channels) const {
     FACET_UNROLL
     for (int axis = 0; axis < capacity; ++axis) {
-      batch_->note_key(place_, axis, key(point, axis), point.is_float_[axis]);
+      if (axis < rank()) tile.put_key(place, axis, key(point, axis), point.is_float_[axis]);
     }
-    batch_->note_weight(place_, lanes);
-    return true;
+    tile.put_weights(place, channels);
   }
-
-  template <int Given>
-  KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Point<Rank>& point, const Weight* lanes) {
-    std::uint32_t cell[1];
-    lookups_[0].locate({key(point, 0)}, *tables_, cell);
-    std::uint32_t cell_count = lookups_[0].extent;
-    FACET_UNROLL
-    for (int axis = 1; axis < capacity; ++axis) {
-      if (axis >= rank()) break;
-      std::uint32_t index[1];
-      lookups_[axis].locate({key(point, axis)}, *tables_, index);
-      detail::append_axis(cell, cell_count, index, lookups_[axis].extent);
-    }
-    if (cell[0] >= cell_count) return thread_->tally(cell);
-    const auto& accumulator = thread_->accumulator;
-    const bool squares = accumulator.layout().squares;
-    FACET_UNROLL
-    for (int lane = 0; lane < (Given == 0 ? 1 : Given * parts); ++lane) {
-      accumulator.add(held_[2 * lane], lane, cell[0], lanes[lane]);
-      if (!squares) continue;
-      accumulator.add(held_[2 * lane + 1], weights_ * parts + lane, cell[0],
-                      detail::square(lanes[lane]));
-    }
-    // The other weights are 1 as well, as are their squares.
-    for (int k = 1; Given == 0 && k < (squares ? 2 : 1) * weights_; ++k) {
-      if (k != weights_) accumulator.deposit(k * parts, detail::Addend<arithmetic>::of(cell[0], 1));
-    }
-  }
-
-  // For each lane, and then for its square. Each is indexed by a constant, so those that no `add`
-  // uses cost nothing.
-  static constexpr int holders = 2 * parts * limits::weights;
 
   const detail::Lookup* lookups_;
   const detail::Tables* tables_;
@@ -216,13 +211,15 @@ class Sink {
   bool any_mapped_;
   std::int64_t malformed_ = 0;
 
-  detail::SampleBuffer* buffer_ = nullptr;  // on the host
+  // These serve on the host.
+  detail::SampleBuffer* buffer_ = nullptr;
   std::int64_t buffered_ = 0;
 
-  Thread* thread_ = nullptr;  // on a GPU
-  detail::Held<arithmetic>* held_ = nullptr;
+  // These serve on a GPU.
+  detail::TileAdder<Accumulator>* adder_ = nullptr;
+  detail::Run<Accumulator>* runs_ = nullptr;
   Batch* batch_ = nullptr;
-  int place_ = 0;  // of this item in the batch
+  int place_ = 0;
 };
 
 }  // namespace facet

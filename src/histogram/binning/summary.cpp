@@ -2,7 +2,7 @@
 
 #include "exec/reduce.hpp"
 #include "histogram/fill/fill.hpp"
-#include "histogram/fill/team/tile.hpp"
+#include "histogram/fill/team/column_tile.hpp"
 
 namespace facet::detail {
 namespace {
@@ -53,7 +53,7 @@ struct FindExtremes {
     visit_real(column, [&](const auto* data) {
       using T = Compared<std::remove_cvref_t<decltype(*data)>>;
       auto bounds = Bounds<T>::none();
-      for_each_tile<Tile<tile_size>>({0, column.size}, thread, threads, [&](const auto& tile) {
+      for_each_tile<TilePlace<tile_size>>({0, column.size}, thread, threads, [&](const auto& tile) {
         T values[tile_size];
         load(data, column.stride, tile, values, [](auto x) -> T { return promote(x); });
         FACET_UNROLL

@@ -22,13 +22,13 @@ struct BrainFloat16 {
   }
 };
 
-/// The checked arguments of a fill: a column for each axis and for each lane of the weights.
-template <int Axes = limits::rank, int Lanes = 2 * limits::weights>
-struct FillColumns {
-  RawColumn keys[Axes];
-  RawColumn lanes[Lanes];
-
-  const std::uint8_t* keep = nullptr;  ///< If given, samples where it is 0 are not even tallied.
+/// Where some samples lie in memory: an array for each axis, and one for each channel of the
+/// weights. Every source on the host gives its samples in this form, as columns do on a GPU.
+struct Samples {
+  RawColumn keys[limits::rank]{};
+  RawColumn weights[most_weight_channels]{};
+  const std::uint8_t* mask = nullptr;  ///< If given, samples where it is 0 are not even tallied.
+  bool are_keys = false;               ///< The source has already turned each sample into its key.
 };
 
 template <class T>

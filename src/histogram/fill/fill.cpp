@@ -2,79 +2,69 @@
 
 #include <facet/core/message.hpp>
 #include <facet/histogram/column.hpp>
-#include <facet/histogram/detail/item_fill.hpp>
+#include <facet/histogram/detail/fill/lambda_source.hpp>
 
 #include "exec/loops.hpp"
-#include "histogram/fill/host/block_adder.hpp"
+#include "histogram/fill/host/driver.hpp"
 
 #include <algorithm>
 #include <array>
 #include <limits>
 
-// The checks that come before a fill.
-
 namespace facet::detail {
 namespace {
 
-std::string type_name(const RawColumn& column) {
-  if (column.type == SampleType::bfloat16) return "bf16";
-  if (column.type == SampleType::long_double) return "long double";
-  return std::string(name(static_cast<ElementType>(column.type)));
+std::string type_name(SampleType type) {
+  if (type == SampleType::bfloat16) return "bf16";
+  if (type == SampleType::long_double) return "long double";
+  return std::string(name(static_cast<ElementType>(type)));
 }
 
 RawColumn constant(std::int8_t value) {
   return {.type = sample_type(ElementType::i8), .constant = value};
 }
 
-/// The real or imaginary parts of a column of weights.
-RawColumn part_of(const RawColumn& weights, int part) {
-  if (!is_complex_column(weights)) return part == 0 ? weights : constant(0);
+/// The real or imaginary components of a column of weights.
+RawColumn component_of(const RawColumn& weights, int component) {
+  if (!is_complex_column(weights)) return component == 0 ? weights : constant(0);
   const std::size_t half = element_size(weights) / 2;
-  return {weights.size == 0 ? weights.data : static_cast<const char*>(weights.data) + part * half,
-          weights.size, 2 * weights.stride,
-          sample_type(half == sizeof(float) ? ElementType::f32 : ElementType::f64)};
+  return {
+      weights.size == 0 ? weights.data : static_cast<const char*>(weights.data) + component * half,
+      weights.size, 2 * weights.stride,
+      sample_type(half == sizeof(float) ? ElementType::f32 : ElementType::f64)};
 }
 
-void check_weights(const State& state, const RawColumn& weights, int k) {
-  const bool fits = state.sums.arithmetic == Arithmetic::integer
-                        ? is_integer_column(weights)
-                        : state.sums.parts == 2 || !is_complex_column(weights);
+void check_weight(const State& state, SampleType type, std::size_t k) {
+  const bool complex = is_complex_column({.type = type});
+  const bool fits = state.sums.accumulator == id_of<IntegerSum>
+                        ? is_integer_column({.type = type})
+                        : state.sums.components == 2 || !complex;
   if (fits) return;
-  throw TypeError(message("weight ", k, " is ", type_name(weights), ", which the ",
+  throw TypeError(message("weight ", k, " is ", type_name(type), ", which the ",
                           name(state.type.element), " sums of \"", state.label,
                           "\" cannot hold; use a histogram of ",
-                          is_complex_column(weights) ? "Kokkos::complex<double>" : "double"));
+                          complex ? "Kokkos::complex<double>" : "double"));
 }
 
-FillColumns<> arrange(const State& state, std::span<const RawColumn> columns) {
-  const int rank = state.locator.lookups.rank;
-  const int weights = static_cast<int>(columns.size()) - rank;
-  if (weights != 0 && weights != state.sums.weights) {
-    throw ShapeError(message("\"", state.label, "\" takes ", rank, " columns of samples and then ",
-                             state.options.weights, " of weights or none, but was given ",
-                             columns.size(), " in all"));
+/// Whether a fill with no weights can count, and leave the rest of the sums alone.
+bool can_count(const State& state) {
+  return state.sums.accumulator == id_of<IntegerSum> && state.sums.channels() == 1;
+}
+
+/// Makes room for the strategy `partition`, and returns whether the device has it.
+bool reserve_partition(const Instance& gpu, const FillJob& job) {
+  State& state = *job.state;
+  // The workspace grows only once, since freeing a second one that it outgrew would fence.
+  std::size_t bytes = job.policy.workspace_bytes();
+  if (state.partition.bytes > 0 && state.partition.bytes < bytes) {
+    bytes = std::max(bytes, greatest_workspace(limits_of(gpu), job.problem));
   }
-  FillColumns<> arranged;
-  for (int axis = 0; axis < rank; ++axis) {
-    const RawColumn& keys = columns[axis];
-    if (keys.constant != 0) {
-      throw TypeError(message("`ones` stands for weights, not for the samples of axis ", axis));
-    }
-    if (is_complex_column(keys) && !state.locator.lookups.axis[axis].takes_complex()) {
-      throw TypeError(message("axis ", axis, " of \"", state.label,
-                              "\" is real, but its samples are ", type_name(keys),
-                              "; give it complex edges"));
-    }
-    arranged.keys[axis] = keys;
+  try {
+    if (!state.partition_refused) state.partition.grow(gpu, bytes);
+  } catch (const OutOfMemoryError&) {
+    state.partition_refused = true;
   }
-  for (int k = 0; k < state.sums.weights; ++k) {
-    const RawColumn given = weights == 0 ? constant(1) : columns[rank + k];
-    check_weights(state, given, k);
-    for (int part = 0; part < state.sums.parts; ++part) {
-      arranged.lanes[k * state.sums.parts + part] = part_of(given, part);
-    }
-  }
-  return arranged;
+  return !state.partition_refused;
 }
 
 /// The elements before the first from which a GPU can load 16 bytes at a time, if the column is so
@@ -85,19 +75,19 @@ std::int64_t unaligned_head(const RawColumn& column) {
   return static_cast<std::int64_t>(bytes / element_size(column));
 }
 
-/// Fills from a part of checked columns.
-void fill_part(const Instance& exec, State& state, std::span<const RawColumn> columns,
-               const std::uint8_t* keep, Share part) {
-  std::array<RawColumn, limits::rank + limits::weights> parts;
-  std::ranges::transform(columns, parts.begin(), [&](RawColumn column) {
+/// Fills from a range of checked columns.
+void fill_range(const Instance& exec, State& state, std::span<const RawColumn> columns,
+                const std::uint8_t* mask, Share range) {
+  std::array<RawColumn, limits::rank + limits::weights> cut;
+  std::ranges::transform(columns, cut.begin(), [&](RawColumn column) {
     if (column.data == nullptr) return column;
     const auto width = static_cast<std::int64_t>(element_size(column));
-    column.data = static_cast<const char*>(column.data) + part.begin * column.stride * width;
-    column.size = part.end - part.begin;
+    column.data = static_cast<const char*>(column.data) + range.begin * column.stride * width;
+    column.size = range.end - range.begin;
     return column;
   });
-  fill_columns(exec, state, {parts.data(), columns.size()},
-               keep == nullptr ? keep : keep + part.begin);
+  fill_columns(exec, state, {cut.data(), columns.size()},
+               mask == nullptr ? mask : mask + range.begin);
 }
 
 }  // namespace
@@ -157,22 +147,62 @@ void check_ordered(const Instance& exec, const RawColumn& samples) {
   }
 }
 
-FillJob plan_fill(const Instance& exec, const State& state, std::span<const RawColumn> columns) {
-  FillJob job{arrange(state, columns),
-              state.problem(common_length(columns), columns.size() > state.axes.size()),
-              {}};
-  if (job.problem.arithmetic == Arithmetic::integer && state.sums.lanes() == 1 &&
-      job.columns.lanes[0].data == nullptr) {
-    job.problem.arithmetic = Arithmetic::count;
+void check_inputs(const State& state, InputTypes types) {
+  const std::size_t rank = state.axes.size();
+  if (types.size() != rank && types.size() != rank + state.sums.weights) {
+    throw ShapeError(message("\"", state.label, "\" takes ", rank, " columns of samples and then ",
+                             state.options.weights, " of weights or none, but was given ",
+                             types.size(), " in all"));
   }
-  if (job.problem.items > 0) job.policy = choose_policy(limits_of(exec), job.problem);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (!types[axis]) {
+      throw TypeError(message("`ones` stands for weights, not for the samples of axis ", axis));
+    }
+    if (is_complex_column({.type = *types[axis]}) &&
+        !state.locator.lookups.axis[axis].takes_complex()) {
+      throw TypeError(message("axis ", axis, " of \"", state.label,
+                              "\" is real, but its samples are ", type_name(*types[axis]),
+                              "; give it complex edges"));
+    }
+  }
+  for (std::size_t k = rank; k < types.size(); ++k) {
+    if (const auto type = types[k]) check_weight(state, *type, k - rank);
+  }
+}
+
+FillJob plan_fill(const DeviceLimits& device, State& state, InputTypes types, std::int64_t items) {
+  const bool has_weights = types.size() > state.axes.size();
+  FillJob job{&state, state.problem(items, has_weights), {}};
+  if (can_count(state) && !(has_weights && types.back())) job.problem.accumulator = id_of<Count>;
+  if (items > 0) job.policy = choose_policy(device, job.problem);
   return job;
 }
 
+FillJob plan_fill(const DeviceLimits& device, State& state, std::span<const RawColumn> columns) {
+  std::array<std::optional<SampleType>, limits::rank + limits::weights> room;
+  const std::span types(room.data(), columns.size());
+  std::ranges::transform(columns, types.begin(), [](const RawColumn& column) {
+    return column.constant == 0 ? std::optional(column.type) : std::nullopt;
+  });
+  check_inputs(state, types);
+  return plan_fill(device, state, types, common_length(columns));
+}
+
+Samples arrange(const State& state, std::span<const RawColumn> inputs, const std::uint8_t* mask) {
+  const std::size_t rank = state.axes.size();
+  Samples samples{.mask = mask};
+  std::ranges::copy(inputs.first(rank), samples.keys);
+  RawColumn* channel = samples.weights;
+  for (std::size_t k = 0; k < state.sums.weights; ++k) {
+    const RawColumn weights = inputs.size() == rank ? constant(1) : inputs[rank + k];
+    for (int i = 0; i < state.sums.components; ++i) *channel++ = component_of(weights, i);
+  }
+  return samples;
+}
+
 void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns,
-                  const std::uint8_t* keep) {
-  FillJob job = plan_fill(exec, state, columns);
-  job.columns.keep = keep;
+                  const std::uint8_t* mask) {
+  FillJob job = plan_fill(limits_of(exec), state, columns);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     check_readable(exec, columns[i]);
     if (!overlaps(columns[i], state.sums.words, state.sums.size() * 8)) continue;
@@ -182,19 +212,34 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
   if (job.problem.items == 0) return;
 
   if (const std::int64_t head = is_host(exec) ? 0 : unaligned_head(columns[0]); head != 0) {
-    // The long part comes first, since it alone may fail for want of work space.
-    fill_part(exec, state, columns, keep, {head, job.problem.items});
-    return fill_part(exec, state, columns, keep, {0, head});
+    // The long range comes first, since it alone may fail for want of workspace.
+    fill_range(exec, state, columns, mask, {head, job.problem.items});
+    return fill_range(exec, state, columns, mask, {0, head});
+  }
+  const Samples samples = arrange(state, columns, mask);
+  if (is_host(exec)) {
+    return fill_on_host(exec, {&job, 1}, [&](std::span<BlockAdder* const> adders, Share share) {
+      adders[0]->add(samples, share);
+    });
   }
   if (job.policy.strategy == Strategy::partition) {
-    if (reserve_partition(exec, state, job.problem, job.policy))
-      return fill_by_partition(exec, state, job);
+    if (reserve_partition(exec, job)) return partition_on_gpu(exec, job, samples);
     job.problem.strategy = Strategy::team_cache;
     job.policy = choose_policy(limits_of(exec), job.problem);
   }
-  if (!is_host(exec) || job.policy.uses_teams()) return fill_in_teams(exec, state, job);
-  fill_on_host(exec, state, job,
-               [&](HostWorker& worker, Share share) { worker.add(job.columns, share); });
+  fill_on_gpu(exec, job, samples);
+}
+
+void reserve(const Instance& exec, State& state, std::int64_t items) {
+  if (items <= 0) return;
+  FillProblem problem = state.problem(items, /*may_have_weights=*/false);
+  problem.from_lambda = is_host(exec);
+  if (is_host(exec)) reserve_on_host(exec, state, problem);
+  if (!can_count(state)) return;
+  problem.accumulator = id_of<Count>;
+  if (is_host(exec)) return reserve_on_host(exec, state, problem);
+  const FillJob job{&state, problem, choose_policy(limits_of(exec), problem)};
+  if (job.policy.strategy == Strategy::partition) reserve_partition(exec, job);
 }
 
 std::int64_t count_items(const std::int64_t* begin, const std::int64_t* end, int dimensions) {

@@ -1,39 +1,45 @@
 #pragma once
 
-#include <facet/exec/share.hpp>
+#include <facet/histogram/detail/fill/policy.hpp>
 #include <facet/histogram/detail/state.hpp>
+
+#include <optional>
+#include <span>
 
 #include "columns.hpp"
 
-#include <functional>
-
-// The checks before a fill, and the two ways to run it.
+// What comes before a fill from columns or from a program: its checks, and its plan.
 
 namespace facet::detail {
 
-class HostWorker;
-
+/// A histogram to fill, and how.
 struct FillJob {
-  FillColumns<> columns;
+  State* state;
   FillProblem problem;
   FillPolicy policy;
 };
 
-/// Checks the columns' number, types and lengths, but not their memory.
-FillJob plan_fill(const Instance& exec, const State& state, std::span<const RawColumn> columns);
+/// The types of a fill's inputs: one for each axis, and then one for each weight or none. A weight
+/// that is always 1 has no type.
+using InputTypes = std::span<const std::optional<SampleType>>;
 
-/// Calls `feed(worker, share)` on each thread that takes part.
-void fill_on_host(const Instance& exec, State& state, const FillJob& job,
-                  const std::function<void(HostWorker&, Share)>& feed);
+/// Throws `ShapeError` or `TypeError` unless the histogram takes such inputs.
+void check_inputs(const State& state, InputTypes types);
 
-void fill_in_teams(const Instance& exec, const State& state, const FillJob& job);
+/// Chooses how to add so many samples from inputs that have been checked.
+FillJob plan_fill(const DeviceLimits& device, State& state, InputTypes types, std::int64_t items);
 
-/// Makes room for the strategy `partition`, if the device has it.
-[[nodiscard]] bool reserve_partition(const Instance& exec, State& state, const FillProblem& problem,
-                                     const FillPolicy& policy);
+/// Checks a fill from columns, and plans it.
+FillJob plan_fill(const DeviceLimits& device, State& state, std::span<const RawColumn> columns);
 
-/// The room must be there.
-void fill_by_partition(const Instance& exec, const State& state, const FillJob& job);
+/// Sorts checked inputs into keys and channels.
+Samples arrange(const State& state, std::span<const RawColumn> inputs, const std::uint8_t* mask);
+
+/// Queues a fill on a GPU.
+void fill_on_gpu(const Instance& gpu, const FillJob& job, const Samples& samples);
+
+/// The same under the strategy `partition`, whose workspace must be there.
+void partition_on_gpu(const Instance& gpu, const FillJob& job, const Samples& samples);
 
 /// Throws `ShapeError` unless the columns have one length, and returns it.
 std::int64_t common_length(std::span<const RawColumn> columns);

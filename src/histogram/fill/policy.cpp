@@ -1,4 +1,4 @@
-#include <facet/histogram/detail/policy.hpp>
+#include <facet/histogram/detail/fill/policy.hpp>
 
 #include <facet/core/arithmetic.hpp>
 #include <facet/core/error.hpp>
@@ -25,9 +25,6 @@ constexpr std::int64_t wide_counter_bytes = 384 * kibibyte;
 /// The samples that repay waking a host thread.
 constexpr std::int64_t samples_per_thread = 8192;
 
-/// A team never counts more samples than its 32-bit counters hold.
-constexpr std::int64_t samples_per_team = std::int64_t{1} << 31;
-
 std::int64_t words_of(const FillProblem& problem) {
   return std::int64_t{problem.cells} * problem.words_per_cell;
 }
@@ -36,15 +33,15 @@ std::size_t budget_of(const FillProblem& problem) {
   return std::max(problem.workspace_limit, static_cast<std::size_t>(words_of(problem)) * 8);
 }
 
-FillPolicy thread_copies(const FillProblem& problem, std::int64_t samples_each) {
+FillPolicy in_thread_copies(const FillProblem& problem, std::int64_t samples_each) {
   FillPolicy policy{.strategy = Strategy::thread_copies};
   // An odd number of cache lines keeps the replicas of one cell in different sets of the cache.
   std::int64_t cells = (divide_up(std::int64_t{problem.cells} + spare_cells, 16) | 1) * 16;
   const std::int64_t words = cells * problem.words_per_cell;
-  if (problem.arithmetic == Arithmetic::count) {
+  if (problem.traits().counts) {
     policy.word_bytes = words * 4 > wide_counter_bytes ? 1 : 4;
   }
-  if (problem.arithmetic != Arithmetic::exact && samples_each >= cells * host_chains &&
+  if (problem.traits().digits == 1 && samples_each >= cells * host_chains &&
       words * policy.word_bytes * host_chains <= replicated_bytes) {
     policy.replicas = host_chains;
     if (problem.words_per_cell == 1 && samples_each >= replicated_bytes) {
@@ -71,7 +68,7 @@ FillPolicy on_host(const DeviceLimits& device, const FillProblem& problem) {
   if (problem.strategy == Strategy::serial) return serial;
   if (problem.strategy == Strategy::atomic) return atomic;
 
-  FillPolicy copies = thread_copies(problem, problem.samples / wanted);
+  FillPolicy copies = in_thread_copies(problem, problem.samples / wanted);
   const auto affordable = static_cast<std::int64_t>(std::min<std::size_t>(
       budget_of(problem) / copies.bytes_per_worker, static_cast<std::size_t>(wanted)));
   if (problem.strategy == Strategy::thread_copies) {
@@ -79,9 +76,8 @@ FillPolicy on_host(const DeviceLimits& device, const FillProblem& problem) {
     return copies;
   }
 
-  // Clearing and merging a word of a copy costs about an eighth of adding a sample to a lane.
-  const std::int64_t copy_cost =
-      problem.cells * (problem.arithmetic == Arithmetic::exact ? 5L : 1L);
+  // Clearing and merging a word of a copy costs about an eighth of adding a sample to a channel.
+  const std::int64_t copy_cost = problem.cells * (problem.traits().digits > 1 ? 5L : 1L);
   const std::int64_t repaid = problem.samples / std::max<std::int64_t>(copy_cost / 2, 1024);
   const std::int64_t workers = problem.from_lambda && copy_cost <= samples_per_thread
                                    ? affordable
@@ -97,9 +93,8 @@ FillPolicy on_host(const DeviceLimits& device, const FillProblem& problem) {
 int count_teams(const DeviceLimits& device, const FillProblem& problem, int team_size) {
   const std::int64_t resident = std::max(device.concurrency / team_size, 1);
   const std::int64_t step = std::int64_t{team_size} * (problem.from_lambda ? 1 : tile_size);
-  const std::int64_t most = device.host ? resident + 1 : resident;
-  const std::int64_t teams = std::clamp<std::int64_t>(divide_up(problem.items, step), 1, most);
-  return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_team)));
+  const std::int64_t teams = std::clamp<std::int64_t>(divide_up(problem.items, step), 1, resident);
+  return static_cast<int>(std::max(teams, divide_up(problem.items, samples_per_worker)));
 }
 
 /// Whether a team that would use so much scratch memory takes a whole compute unit.
@@ -112,14 +107,14 @@ int team_size_for(const DeviceLimits& device, std::size_t wanted_bytes) {
 }
 
 /// Atomic additions are four times as fast within the cache as beyond it. So where the sums outgrow
-/// the cache a few times over, it pays to read the samples once for each part of them that fits.
+/// the cache a few times over, it pays to read the samples once for each range of them that fits.
 int count_passes(const DeviceLimits& device, const FillProblem& problem) {
   constexpr std::int64_t most_passes = 6;
-  if (problem.from_lambda || problem.arithmetic == Arithmetic::count) return 1;
+  if (problem.from_lambda || problem.traits().counts) return 1;
   if (problem.items < problem.cells || device.cache_bytes == 0) return 1;
 
-  const std::int64_t words =  // Exact sums mostly use two digits.
-      words_of(problem) / (problem.arithmetic == Arithmetic::exact ? exact_digits / 2 : 1);
+  const std::int64_t words =
+      words_of(problem) / problem.traits().digits * problem.traits().active_digits;
   const std::int64_t passes =
       divide_up(8 * words, static_cast<std::int64_t>(device.cache_bytes) / 5 * 2);
   return passes <= most_passes ? static_cast<int>(passes) : 1;
@@ -127,7 +122,7 @@ int count_passes(const DeviceLimits& device, const FillProblem& problem) {
 
 FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   FillPolicy policy{.strategy = problem.strategy};
-  const bool counts = problem.arithmetic == Arithmetic::count;
+  const bool counts = problem.traits().counts;
   policy.word_bytes = counts ? 4 : 8;
   const std::int64_t words = words_of(problem) + (counts ? 3 : 0);  // dropped, NaN, padding
   const std::int64_t copy_bytes = words * policy.word_bytes;
@@ -163,7 +158,7 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
                                                                           : 0;
   const auto cache = [&](std::size_t table_bytes) -> std::uint32_t {
     const auto bytes = static_cast<std::int64_t>(table_bytes);
-    if (bytes > room - reserved || (!device.host && bytes > 4 * items_each)) return 0;
+    if (bytes > room - reserved || bytes > 4 * items_each) return 0;
     room -= bytes;
     return static_cast<std::uint32_t>(bytes);
   };
@@ -173,7 +168,7 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   if (policy.strategy == Strategy::team_copies) {
     // A warp's equal counts are added at once, but sums wait or retry when threads collide.
     const std::int64_t useful = std::min(counts ? 1 : 128, policy.team_size);
-    const std::int64_t repaid = device.host ? useful : items_each / words;
+    const std::int64_t repaid = items_each / words;
     policy.replicas = std::bit_floor(static_cast<std::uint32_t>(
         std::max<std::int64_t>(std::min({room / copy_bytes, useful, repaid}), 1)));
     policy.slots = static_cast<std::uint32_t>(words) * policy.replicas;
@@ -183,7 +178,7 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
     policy.passes = count_passes(device, problem);
     // Replicas take up half of the cache before flat data shows itself, which matters only where
     // the cache could hold a good part of the sums.
-    if (problem.arithmetic == Arithmetic::real && words > 3 * std::int64_t{policy.slots}) {
+    if (problem.traits().real && words > 3 * std::int64_t{policy.slots}) {
       policy.replicas = 8;
     }
   }
@@ -194,18 +189,19 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
 }
 
 /// Nothing, if the cells are too many or the memory too little.
-std::optional<FillPolicy> partition(const DeviceLimits& device, const FillProblem& problem) {
-  // A sample travels as 16 bits, and one team counts the cells of a part in its scratch memory.
+std::optional<FillPolicy> in_partitions(const DeviceLimits& device, const FillProblem& problem) {
+  // A sample travels as 16 bits, and one team counts the cells of a partition in its scratch
+  // memory.
   const auto room = static_cast<std::int64_t>(device.scratch_bytes);
-  const auto part_cells =
+  const auto most_cells =
       static_cast<std::int64_t>(std::min<std::size_t>(device.max_scratch_bytes / 4, 0xffff));
-  const auto parts = std::bit_ceil<std::uint32_t>(
-      std::max<std::int64_t>(divide_up(problem.cells, part_cells), 256));
+  const auto partitions = std::bit_ceil<std::uint32_t>(
+      std::max<std::int64_t>(divide_up(problem.cells, most_cells), 256));
   const auto staged = std::bit_floor<std::uint32_t>(room / 3);
-  if (staged / parts < 32) return std::nullopt;
+  if (staged / partitions < 32) return std::nullopt;
 
   // What does not fit in a round, such as the samples of a spike, goes through a small cache.
-  const std::uint32_t staging_bytes = 2 * staged + 4 * parts;
+  const std::uint32_t staging_bytes = 2 * staged + 4 * partitions;
   FillProblem rest = problem;
   rest.strategy = Strategy::team_cache;
   const auto spare = static_cast<std::size_t>(std::min(room - staging_bytes - 8, 24 * kibibyte));
@@ -213,19 +209,18 @@ std::optional<FillPolicy> partition(const DeviceLimits& device, const FillProble
   remaining.scratch_bytes = remaining.max_scratch_bytes = spare;
   FillPolicy policy = in_teams(remaining, rest);
   policy.strategy = Strategy::partition;
-  policy.parts = parts;
-  policy.counting_team_size = team_size_for(device, 4 * divide_up(problem.cells, parts));
-  policy.part_capacity = staged / parts;
+  policy.partitions = partitions;
+  policy.counting_team_size = team_size_for(device, 4 * divide_up(problem.cells, partitions));
+  policy.partition_capacity = staged / partitions;
   policy.staging_offset = static_cast<std::uint32_t>(
       divide_up(static_cast<std::int64_t>(policy.bytes_per_worker), 8) * 8);
   policy.bytes_per_worker = policy.staging_offset + staging_bytes;
-  // The smaller a part's room, the more of it is kept for chance.
-  policy.round_items = staged / 8 * std::min(std::countr_zero(policy.part_capacity) - 1, 6);
+  // The smaller a partition's room, the more of it is left as a margin against chance.
+  policy.round_items = staged / 8 * std::min(std::countr_zero(policy.partition_capacity) - 1, 6);
 
-  const int resident = device.host ? 2 : 2 * device.compute_units;
-  policy.workers = std::min(policy.workers, resident);
+  policy.workers = std::min(policy.workers, 2 * device.compute_units);
   policy.rounds = 1;
-  // A work space that is outgrown stays allocated, so each gets half of the budget.
+  // A workspace that is outgrown stays allocated, so each gets half of the budget.
   const std::size_t budget =
       std::min<std::size_t>(budget_of(problem) / 2, 128 * kibibyte * kibibyte);
   const auto affordable = static_cast<std::int64_t>(budget / policy.workspace_bytes());
@@ -236,9 +231,9 @@ std::optional<FillPolicy> partition(const DeviceLimits& device, const FillProble
 }
 
 FillPolicy on_teams(const DeviceLimits& device, const FillProblem& problem) {
-  const bool can = problem.arithmetic == Arithmetic::count && !problem.from_lambda;
+  const bool can = problem.traits().counts && !problem.from_lambda;
   if (problem.strategy == Strategy::partition) {
-    if (const auto policy = can ? partition(device, problem) : std::nullopt) return *policy;
+    if (const auto policy = can ? in_partitions(device, problem) : std::nullopt) return *policy;
     throw ValueError(
         "the strategy partition takes counts from columns, in a few million cells at most; use "
         "automatic");
@@ -247,21 +242,22 @@ FillPolicy on_teams(const DeviceLimits& device, const FillProblem& problem) {
   const bool repays = problem.strategy == Strategy::automatic &&
                       direct.strategy == Strategy::team_cache &&
                       problem.items >= std::max<std::int64_t>(1 << 23, 4L * problem.cells);
-  return can && repays ? partition(device, problem).value_or(direct) : direct;
+  return can && repays ? in_partitions(device, problem).value_or(direct) : direct;
 }
 
 }  // namespace
 
 FillPolicy choose_policy(const DeviceLimits& device, const FillProblem& problem) {
-  const FillPolicy asked{.strategy = problem.strategy};
-  if (device.host && asked.uses_teams() && problem.from_lambda) {
-    throw ValueError("on the host, a lambda cannot fill by teams; use the strategy automatic");
+  using enum Strategy;
+  const Strategy asked = problem.strategy;
+  if (device.host && (asked == team_copies || asked == team_cache || asked == partition)) {
+    throw ValueError(
+        "the strategies team_copies, team_cache and partition need a GPU; use automatic");
   }
-  if (!device.host &&
-      (asked.strategy == Strategy::serial || asked.strategy == Strategy::thread_copies)) {
+  if (!device.host && (asked == serial || asked == thread_copies)) {
     throw ValueError("the strategies serial and thread_copies need a host space; use automatic");
   }
-  return device.host && !asked.uses_teams() ? on_host(device, problem) : on_teams(device, problem);
+  return device.host ? on_host(device, problem) : on_teams(device, problem);
 }
 
 std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& problem) {
@@ -272,9 +268,9 @@ std::size_t greatest_workspace(const DeviceLimits& device, const FillProblem& pr
   }
   const bool forced = problem.strategy == Strategy::thread_copies;
   if (!forced && problem.strategy != Strategy::automatic) return 0;
-  const std::size_t least = thread_copies(problem, 0).bytes_per_worker;
+  const std::size_t least = in_thread_copies(problem, 0).bytes_per_worker;
   if (!forced && least > budget_of(problem)) return 0;
-  const std::size_t each = thread_copies(problem, samples_per_team).bytes_per_worker;
+  const std::size_t each = in_thread_copies(problem, samples_per_worker).bytes_per_worker;
   const auto threads = std::clamp<std::int64_t>(problem.items, 1, device.concurrency);
   return std::min(each * static_cast<std::size_t>(threads),
                   std::max(budget_of(problem), forced ? each : 0));

@@ -11,36 +11,37 @@
 namespace facet::detail {
 namespace {
 
+template <Accumulator A>
 struct Clear {
   Sums sums;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    // The words of real sums are stored as such, though the bits are the same.
     if (i < tally_count) {
       sums.tallies[i] = 0;
-    } else if (sums.arithmetic == Arithmetic::real) {
-      static_cast<double*>(sums.words)[i - tally_count] = 0;
     } else {
-      static_cast<std::int64_t*>(sums.words)[i - tally_count] = 0;
+      sums.words_of<A>()[i - tally_count] = A::identity;
     }
   }
 };
 
-/// Adds one lane of one cell to another, through `add(word, value)`, which returns any carry.
-template <Arithmetic A, class Add>
-KOKKOS_FORCEINLINE_FUNCTION void add_lane(const Sums& from, std::uint64_t source, const Sums& into,
-                                          std::uint64_t target, const Add& add) {
-  const Word<A>* words = static_cast<const Word<A>*>(from.words) + source;
-  if constexpr (A == Arithmetic::exact) {
-    // From the top, so that a histogram merged into itself does not read its own carries.
-    for (int digit = exact_digits - 1; digit >= 0; --digit) {
-      std::int64_t value = words[std::uint64_t{from.cells} * digit];
-      if (value == 0) continue;
-      if (digit >= finite_digits) value = value < 0 ? -1 : 1;  // These must never carry.
-      add_with_carries(add, target + std::uint64_t{into.cells} * digit, into.cells, {value, 0});
+/// Combines each channel of cell `source` into cell `target`, through `combine(word, value)`.
+template <Accumulator A, class Combine>
+KOKKOS_FORCEINLINE_FUNCTION void combine_cell(const Sums& from, std::uint32_t source,
+                                              const Sums& into, std::uint32_t target,
+                                              const Combine& combine) {
+  for (int channel = 0; channel < from.channels(); ++channel) {
+    const typename A::Word* words = from.words_of<A>() + from.word(channel, source);
+    // The highest digit comes first, so that a histogram merged into itself reads no new carries.
+    for (int digit = A::traits.digits - 1; digit >= 0; --digit) {
+      typename A::Word value = words[std::uint64_t{from.cells} * digit];
+      if constexpr (has_carries<A>) {
+        if (value == 0) continue;
+        value = without_carry(digit, value);
+      }
+      combine_with_carries<A>(combine,
+                              into.word(channel, target) + std::uint64_t{into.cells} * digit,
+                              into.cells, value);
     }
-  } else {
-    add(target, *words);
   }
 }
 
@@ -48,29 +49,24 @@ KOKKOS_FORCEINLINE_FUNCTION void add_tallies(const Sums& into, const Sums& from)
   for (int i = 0; i < tally_count; ++i) into.tallies[i] += from.tallies[i];
 }
 
-/// `A` is the arithmetic of `from`. Exact sums are rounded if `into` is real.
-template <Arithmetic A>
+/// `A` is the accumulator of `from`. If `into` has another, that is `RealSum`, and takes the sums
+/// as they read.
+template <Accumulator A>
 struct Merge {
   Sums into, from;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     if (i == 0) add_tallies(into, from);
     const auto cell = static_cast<std::uint32_t>(i);
-    const auto add = [&](std::uint64_t word, Word<A> value) {
-      Word<A>& sum = static_cast<Word<A>*>(into.words)[word];
-      if constexpr (A == Arithmetic::exact) {
-        return add_digit(sum, value);
-      } else {
-        sum = wrapping_sum(sum, value);
-      }
-    };
-    for (int lane = 0; lane < from.lanes(); ++lane) {
-      if (A == Arithmetic::exact && into.arithmetic == Arithmetic::real) {
-        static_cast<double*>(into.words)[into.word(lane, cell)] += round_sum(
-            static_cast<const std::int64_t*>(from.words) + from.word(lane, cell), from.cells);
-      } else {
-        add_lane<A>(from, from.word(lane, cell), into, into.word(lane, cell), add);
-      }
+    if (into.accumulator == from.accumulator) {
+      return combine_cell<A>(from, cell, into, cell,
+                             [&](std::uint64_t word, typename A::Word value) {
+                               return A::combine(into.words_of<A>()[word], value);
+                             });
+    }
+    for (int channel = 0; channel < from.channels(); ++channel) {
+      into.words_of<RealSum>()[into.word(channel, cell)] +=
+          static_cast<double>(from.read<A>(channel, cell));
     }
   }
 };
@@ -100,71 +96,62 @@ struct CellMap {
   }
 };
 
-template <Arithmetic A>
+template <Accumulator A>
 struct Regroup {
   Sums into, from;
   CellMap target_of;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     if (i == 0) add_tallies(into, from);
-    const auto add = [&](std::uint64_t word, Word<A> value) {
-      [[maybe_unused]] const Word<A> old =
-          Kokkos::atomic_fetch_add(static_cast<Word<A>*>(into.words) + word, value);
-      if constexpr (A == Arithmetic::exact) return carry_of(old, value);
-    };
-    const auto target = static_cast<std::uint32_t>(target_of(i));
-    for (int lane = 0; lane < from.lanes(); ++lane) {
-      add_lane<A>(from, from.word(lane, static_cast<std::uint32_t>(i)), into,
-                  into.word(lane, target), add);
-    }
+    combine_cell<A>(from, static_cast<std::uint32_t>(i), into,
+                    static_cast<std::uint32_t>(target_of(i)),
+                    [&](std::uint64_t word, typename A::Word value) {
+                      return A::combine_atomically(into.words_of<A>() + word, value);
+                    });
   }
 };
 
+template <Accumulator A>
 struct Export {
   Sums sums;
   ElementType sum_type;
-  int lane;
+  int channel;
   CellMap cell_of, place_of;
   Output output;
   bool add;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const std::uint64_t word = sums.word(lane, static_cast<std::uint32_t>(cell_of(i)));
+    const auto cell = static_cast<std::uint32_t>(cell_of(i));
     const std::int64_t place = place_of(i);
-    if (sums.arithmetic == Arithmetic::real) {
-      const double* parts = static_cast<const double*>(sums.words) + word;
-      store(place, parts[0], sums.parts == 2 ? parts[1] : 0.0);
-      return;
-    }
-    const std::int64_t* digits = static_cast<const std::int64_t*>(sums.words) + word;
-    if (sums.arithmetic == Arithmetic::exact) {
-      store(place, round_sum(digits, sums.cells), 0.0);
+    const auto sum = sums.read<A>(channel, cell);
+    if constexpr (!std::integral<decltype(sum)>) {
+      store(place, sum, sums.components == 2 ? sums.read<A>(channel + 1, cell) : 0.0);
     } else if (output.type == ElementType::i64 || output.type == ElementType::u64) {
       std::int64_t& out = static_cast<std::int64_t*>(output.data)[place];
-      out = wrapping_sum(add ? out : 0, *digits);
+      out = wrapping_sum(add ? out : 0, sum);
     } else if (sum_type == ElementType::u64) {
-      store(place, static_cast<std::uint64_t>(*digits), 0.0);
+      store(place, static_cast<std::uint64_t>(sum), 0.0);
     } else {
-      store(place, *digits, 0.0);
+      store(place, sum, 0.0);
     }
   }
 
   template <class Real>
   KOKKOS_FUNCTION void store(std::int64_t place, Real real, double imaginary) const {
     const bool complex = output.type == ElementType::c64 || output.type == ElementType::c128;
-    const auto store_parts = [&](auto* parts) {
-      store_part(parts[complex ? 2 * place : place], real);
-      if (complex) store_part(parts[2 * place + 1], imaginary);
+    const auto store_both = [&](auto* numbers) {
+      store_one(numbers[complex ? 2 * place : place], real);
+      if (complex) store_one(numbers[2 * place + 1], imaginary);
     };
     if (output.type == ElementType::f32 || output.type == ElementType::c64) {
-      store_parts(static_cast<float*>(output.data));
+      store_both(static_cast<float*>(output.data));
     } else {
-      store_parts(static_cast<double*>(output.data));
+      store_both(static_cast<double*>(output.data));
     }
   }
 
   template <class Out, class Value>
-  KOKKOS_FUNCTION void store_part(Out& out, Value value) const {
+  KOKKOS_FUNCTION void store_one(Out& out, Value value) const {
     if (!add) {
       out = static_cast<Out>(value);
     } else if (value != 0) {
@@ -199,19 +186,17 @@ void check_alike(const State& into, const State& from) {
 
 void reset(const Instance& exec, State& state) {
   state.history = {};
-  constexpr const char* label = "facet::reset";
-  for_each(exec, label, static_cast<std::int64_t>(state.sums.size()) + tally_count,
-           Clear{state.sums});
+  visit_stored_accumulator(state.sums.accumulator, [&]<class A>(A) {
+    for_each(exec, "facet::reset", static_cast<std::int64_t>(state.sums.size()) + tally_count,
+             Clear<A>{state.sums});
+  });
 }
 
 void merge(const Instance& exec, const State& into, const State& from) {
   check_alike(into, from);
   if (&into != &from) into.history.add(from.history);
-  constexpr const char* label = "facet::merge";
-  visit_arithmetic(from.sums.arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
-    if constexpr (A != Arithmetic::count) {
-      for_each(exec, label, from.sums.cells, Merge<A>{into.sums, from.sums});
-    }
+  visit_stored_accumulator(from.sums.accumulator, [&]<class A>(A) {
+    for_each(exec, "facet::merge", from.sums.cells, Merge<A>{into.sums, from.sums});
   });
 }
 
@@ -229,28 +214,30 @@ void regroup(const Instance& exec, const State& into, const State& from,
     step.stride = stride;
     stride *= coarse.extent;
   }
-  visit_arithmetic(from.sums.arithmetic, [&]<Arithmetic A>(std::integral_constant<Arithmetic, A>) {
-    if constexpr (A != Arithmetic::count) {
-      for_each(exec, "facet::regroup", from.sums.cells, Regroup<A>{into.sums, from.sums, map});
-    }
+  visit_stored_accumulator(from.sums.accumulator, [&]<class A>(A) {
+    for_each(exec, "facet::regroup", from.sums.cells, Regroup<A>{into.sums, from.sums, map});
   });
 }
 
 void export_plane(const Instance& exec, const State& state, int plane, const Output& output,
                   bool add) {
   const int rank = state.locator.lookups.rank;
-  Export kernel{state.sums, state.type.element, plane * state.sums.parts, {rank}, {rank}, output,
-                add};
+  CellMap cell_of{rank};
+  CellMap place_of{rank};
   std::int64_t stride = 1;
   std::int64_t bins = 1;
   for (int d = rank - 1; d >= 0; --d) {
     const Lookup& axis = state.locator.lookups.axis[d];
-    kernel.cell_of.steps[d] = {axis.bins, axis.first, 1, stride};
-    kernel.place_of.steps[d] = {axis.bins, 0, 1, output.strides[d]};
+    cell_of.steps[d] = {axis.bins, axis.first, 1, stride};
+    place_of.steps[d] = {axis.bins, 0, 1, output.strides[d]};
     stride *= axis.extent;
     bins *= axis.bins;
   }
-  for_each(exec, "facet::convert", bins, kernel);
+  visit_stored_accumulator(state.sums.accumulator, [&]<class A>(A) {
+    for_each(exec, "facet::convert", bins,
+             Export<A>{state.sums, state.type.element, plane * state.sums.components, cell_of,
+                       place_of, output, add});
+  });
 }
 
 }  // namespace facet::detail

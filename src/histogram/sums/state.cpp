@@ -56,9 +56,10 @@ State::State(std::string name, std::vector<Axis> all_axes, const HistogramOption
   }
   sums.cells = count_cells(axes);
   sums.weights = static_cast<std::uint8_t>(options.weights);
-  sums.parts = type.element == ElementType::c128 ? 2 : 1;
+  sums.components = type.element == ElementType::c128 ? 2 : 1;
   sums.squares = options.squares;
-  sums.arithmetic = arithmetic_of(type);
+  sums.accumulator = accumulator_of(type);
+  sums.digits = static_cast<std::uint8_t>(traits_of(sums.accumulator).digits);
   for (const Axis& axis : axes) append_lookup(locator, axis.impl_data(), axis.options());
 }
 
@@ -89,7 +90,7 @@ int State::plane(int k, bool of_squares) const {
 
 FillProblem State::problem(std::int64_t items, bool may_have_weights) const {
   if (items > 0) history.add_fill(may_have_weights);
-  return {.arithmetic = sums.arithmetic,
+  return {.accumulator = sums.accumulator,
           .cells = sums.cells,
           .words_per_cell = sums.words_per_cell(),
           .bucket_bytes = locator.bucket_bytes,

@@ -24,9 +24,9 @@ std::string rounded_text(double value, int digits) {
   return {text.data(), written.ptr};
 }
 
-double sum_at(const facet::detail::State& host, int lane, std::uint32_t cell) {
-  const std::uint64_t word = host.sums.word(lane, cell);
-  if (host.sums.arithmetic == facet::detail::Arithmetic::real) {
+double sum_at(const facet::detail::State& host, int channel, std::uint32_t cell) {
+  const std::uint64_t word = host.sums.word(channel, cell);
+  if (traits_of(host.sums.accumulator).real) {
     return static_cast<const double*>(host.sums.words)[word];
   }
   const std::int64_t* sum = static_cast<const std::int64_t*>(host.sums.words) + word;
@@ -50,13 +50,14 @@ bool has_even_bins(const Axis& axis) {
 
 Plot plot_of(const facet::detail::State& host, int k) {
   const facet::detail::DefaultFloatMode mode;
-  const int lane = host.plane(k, false) * host.sums.parts;
+  const int channel = host.plane(k, false) * host.sums.components;
   Plot plot;
   plot.title = host.label;
-  plot.quantity = host.sums.arithmetic == facet::detail::Arithmetic::integer ? "count" : "sum";
+  plot.quantity =
+      host.sums.accumulator == facet::detail::id_of<facet::detail::IntegerSum> ? "count" : "sum";
   plot.tallies = {host.sums.tallies[facet::detail::dropped_tally],
                   host.sums.tallies[facet::detail::nan_tally]};
-  if (host.sums.parts == 2) plot.notes.emplace_back("real part");
+  if (host.sums.components == 2) plot.notes.emplace_back("real part");
   std::int64_t inner = 1;
   std::string summed;
   for (const Axis& axis : host.axes) {
@@ -84,7 +85,7 @@ Plot plot_of(const facet::detail::State& host, int k) {
       double& sum = i < 0 || j < 0               ? plot.underflow
                     : i == x_bins || j == y_bins ? plot.overflow
                                                  : plot.values.emplace_back();
-      for (std::int64_t rest = 0; rest < inner; ++rest) sum += sum_at(host, lane, cell++);
+      for (std::int64_t rest = 0; rest < inner; ++rest) sum += sum_at(host, channel, cell++);
     }
   }
   return plot;

@@ -1,7 +1,7 @@
 #include "exact_text.hpp"
 
 #include <facet/core/message.hpp>
-#include <facet/histogram/detail/exact_sum.hpp>
+#include <facet/histogram/detail/accumulators/exact_sum.hpp>
 
 #include <algorithm>
 

@@ -194,9 +194,9 @@ std::string choose(const UhiDocument& document, std::string_view name) {
                            name.empty() ? "" : ", not " + json_string(name)));
 }
 
-void load_exact(const Entry& entry, const std::string& key, int lane, const State& host) {
+void load_exact(const Entry& entry, const std::string& key, int channel, const State& host) {
   const auto& sums = host.sums;
-  auto* const digits = static_cast<std::int64_t*>(sums.words) + sums.word(lane, 0);
+  auto* const digits = static_cast<std::int64_t*>(sums.words) + sums.word(channel, 0);
   const JsonNode exact = entry.node["writer_info"]["facet"]["exact_" + key];
   exact.for_each_word(sums.cells, [&](std::int64_t cell, std::string_view word) {
     if (parse_exact(word, digits + cell, sums.cells)) return;
@@ -212,10 +212,10 @@ void load_exact(const Entry& entry, const std::string& key, int lane, const Stat
   });
 }
 
-void load_plain(const Entry& entry, const std::string& key, int lane, const State& host) {
+void load_plain(const Entry& entry, const std::string& key, int channel, const State& host) {
   const JsonNode array = entry.storage[key];
   entry.for_each(array, [&](std::uint32_t cell, const json& number) {
-    const std::uint64_t word = host.sums.word(lane, cell);
+    const std::uint64_t word = host.sums.word(channel, cell);
     if (host.type.element == ElementType::i64) {
       static_cast<std::int64_t*>(host.sums.words)[word] = array.number<std::int64_t>(number);
     } else if (host.type.element == ElementType::u64) {
@@ -320,8 +320,8 @@ UhiInfo UhiFile::info(std::string_view name) const {
     }
   };
   drop_stale(first);
-  for (int lane = 1; lane < stored.options.weights * parts; ++lane) {
-    const detail::Entry next(*document_, detail::entry_name(key, lane / parts, lane % parts));
+  for (int channel = 1; channel < stored.options.weights * parts; ++channel) {
+    const detail::Entry next(*document_, detail::entry_name(key, channel / parts, channel % parts));
     if (detail::read_axes(next) != stored.axes ||
         (next.type == "weighted") != stored.options.squares) {
       next.node.fail("needs the axes and storage of ", detail::json_string(key));
@@ -348,15 +348,17 @@ void UhiFile::load(std::string_view name, const State& host, Tallies tallies) co
   const DefaultFloatMode mode;
   const std::string key = detail::choose(*document_, name);
   const auto& sums = host.sums;
-  for (int first = 0; first < sums.weight_lanes(); ++first) {
-    const std::string entry_name = detail::entry_name(key, first / sums.parts, first % sums.parts);
+  for (int first = 0; first < sums.weight_channels(); ++first) {
+    const std::string entry_name =
+        detail::entry_name(key, first / sums.components, first % sums.components);
     const detail::Entry entry(*document_, entry_name);
     const bool has_samples = !entry.all_zero || tallies != Tallies{};
     if (has_samples) detail::load_history(*document_, entry_name, entry, host.history);
-    int lane = first;
+    int channel = first;
     for (const char* array : entry.arrays()) {
-      (host.type.reproducible ? detail::load_exact : detail::load_plain)(entry, array, lane, host);
-      lane += sums.weight_lanes();
+      (host.type.reproducible ? detail::load_exact : detail::load_plain)(entry, array, channel,
+                                                                         host);
+      channel += sums.weight_channels();
     }
   }
   sums.tallies[facet::detail::dropped_tally] = tallies.dropped;

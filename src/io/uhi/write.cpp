@@ -17,7 +17,6 @@
 namespace facet::io::detail {
 namespace {
 
-using facet::detail::Arithmetic;
 using facet::detail::message;
 using facet::detail::parse_number;
 using facet::detail::State;
@@ -50,10 +49,11 @@ class Writer {
     // The schema takes a file with the second name for a bare histogram.
     const bool usable = !state_.label.empty() && state_.label != "uhi_schema";
     const std::string name = usable ? state_.label : "histogram";
-    for (int lane = 0; lane < sums_.weight_lanes(); ++lane) {
-      put(lane == 0 ? "{\n " : ",\n ",
-          json_string(entry_name(name, lane / sums_.parts, lane % sums_.parts)), ": ");
-      put_entry(lane);
+    for (int channel = 0; channel < sums_.weight_channels(); ++channel) {
+      put(channel == 0 ? "{\n " : ",\n ",
+          json_string(entry_name(name, channel / sums_.components, channel % sums_.components)),
+          ": ");
+      put_entry(channel);
     }
     put("\n}\n");
     write_(pending_);
@@ -73,7 +73,7 @@ class Writer {
     for (std::int64_t i = 0; i < count; ++i) put(i == 0 ? "" : separator, text(i));
   }
 
-  void put_entry(int lane) {
+  void put_entry(int channel) {
     put("{\n  \"uhi_schema\": 1,\n  \"metadata\": {\"label\": ", json_string(state_.label));
     // Unless it is told otherwise, boost-histogram takes a sum with no squares for its own
     // variance.
@@ -81,14 +81,14 @@ class Writer {
     put("},\n");
     put(R"(  "writer_info": {"facet": {"format": )", uhi_format, R"(, "sum": ")",
         state_.type.reproducible ? "reproducible" : name(state_.type.element), R"(", "weights": )",
-        state_.options.weights, R"(, "weight": )", lane / sums_.parts, R"(, "part": )",
-        lane % sums_.parts, R"(, "dropped": )", sums_.tallies[facet::detail::dropped_tally],
+        state_.options.weights, R"(, "weight": )", channel / sums_.components, R"(, "part": )",
+        channel % sums_.components, R"(, "dropped": )", sums_.tallies[facet::detail::dropped_tally],
         R"(, "nan": )", sums_.tallies[facet::detail::nan_tally]);
-    const int squares = sums_.weight_lanes() + lane;
-    put(R"(, "checksum": ")", checksum(lane).text(), "\"");
+    const int squares = sums_.weight_channels() + channel;
+    put(R"(, "checksum": ")", checksum(channel).text(), "\"");
     put_ranks();
     if (state_.type.reproducible) {
-      put_exact("exact_values", lane);
+      put_exact("exact_values", channel);
       if (sums_.squares) put_exact("exact_variances", squares);
     }
     put("}},\n  \"axes\": [");
@@ -96,8 +96,8 @@ class Writer {
       put(&axis == state_.axes.data() ? "\n   " : ",\n   ");
       put_axis(axis);
     }
-    put("\n  ],\n  \"storage\": {\"type\": \"", storage_type(lane), "\",\n   \"values\": ");
-    put_cells(lane, state_.axes, 0);
+    put("\n  ],\n  \"storage\": {\"type\": \"", storage_type(channel), "\",\n   \"values\": ");
+    put_cells(channel, state_.axes, 0);
     if (sums_.squares) {
       put(",\n   \"variances\": ");
       put_cells(squares, state_.axes, 0);
@@ -155,69 +155,70 @@ class Writer {
     return true;
   }
 
-  [[nodiscard]] const std::int64_t* digits(int lane, std::int64_t cell) const {
+  [[nodiscard]] const std::int64_t* digits(int channel, std::int64_t cell) const {
     return static_cast<const std::int64_t*>(sums_.words) +
-           sums_.word(lane, static_cast<std::uint32_t>(cell));
+           sums_.word(channel, static_cast<std::uint32_t>(cell));
   }
 
-  [[nodiscard]] std::string_view storage_type(int lane) const {
+  [[nodiscard]] std::string_view storage_type(int channel) const {
     if (sums_.squares) return "weighted";
-    if (sums_.arithmetic != Arithmetic::integer) return "double";
+    if (sums_.accumulator != facet::detail::id_of<facet::detail::IntegerSum>) return "double";
     // Readers keep "int" in signed integers.
     const bool too_large = state_.type.element == ElementType::u64 &&
-                           std::any_of(digits(lane, 0), digits(lane, 0) + sums_.cells,
+                           std::any_of(digits(channel, 0), digits(channel, 0) + sums_.cells,
                                        [](std::int64_t bits) { return bits < 0; });
     return too_large ? "double" : "int";
   }
 
   /// The double that is nearest to a sum.
-  [[nodiscard]] double rounded(int lane, std::int64_t cell) const {
-    if (sums_.arithmetic == Arithmetic::real) {
-      const auto word = sums_.word(lane, static_cast<std::uint32_t>(cell));
+  [[nodiscard]] double rounded(int channel, std::int64_t cell) const {
+    if (traits_of(sums_.accumulator).real) {
+      const auto word = sums_.word(channel, static_cast<std::uint32_t>(cell));
       return static_cast<const double*>(sums_.words)[word];
     }
-    const std::int64_t* sum = digits(lane, cell);
+    const std::int64_t* sum = digits(channel, cell);
     if (state_.type.reproducible) return facet::detail::round_sum(sum, sums_.cells);
     return state_.type.element == ElementType::u64
                ? static_cast<double>(static_cast<std::uint64_t>(*sum))
                : static_cast<double>(*sum);
   }
 
-  [[nodiscard]] std::string sum_text(int lane, std::int64_t cell) const {
-    if (sums_.arithmetic != Arithmetic::integer) return json_number(rounded(lane, cell));
-    const std::int64_t sum = *digits(lane, cell);
+  [[nodiscard]] std::string sum_text(int channel, std::int64_t cell) const {
+    if (sums_.accumulator != facet::detail::id_of<facet::detail::IntegerSum>)
+      return json_number(rounded(channel, cell));
+    const std::int64_t sum = *digits(channel, cell);
     return state_.type.element == ElementType::u64 ? to_text(static_cast<std::uint64_t>(sum))
                                                    : to_text(sum);
   }
 
-  [[nodiscard]] Checksum checksum(int lane) const {
+  [[nodiscard]] Checksum checksum(int channel) const {
     Checksum checksum;
     for (std::uint32_t cell = 0; cell < sums_.cells; ++cell) {
-      checksum.add(false, cell, rounded(lane, cell));
-      if (sums_.squares) checksum.add(true, cell, rounded(sums_.weight_lanes() + lane, cell));
+      checksum.add(false, cell, rounded(channel, cell));
+      if (sums_.squares) checksum.add(true, cell, rounded(sums_.weight_channels() + channel, cell));
     }
     return checksum;
   }
 
   /// The nested lists over `axes`, for the flat index `outer` along the axes before them.
-  void put_cells(int lane, std::span<const Axis> axes, std::int64_t outer) {
+  void put_cells(int channel, std::span<const Axis> axes, std::int64_t outer) {
     const std::int64_t extent = axes[0].extent();
     put("[");
     if (axes.size() == 1) {
-      put_list(extent, ", ", [&](std::int64_t i) { return sum_text(lane, outer * extent + i); });
+      put_list(extent, ", ", [&](std::int64_t i) { return sum_text(channel, outer * extent + i); });
     } else {
       for (std::int64_t i = 0; i < extent; ++i) {
         put(i == 0 ? "" : ",\n    ");
-        put_cells(lane, axes.subspan(1), outer * extent + i);
+        put_cells(channel, axes.subspan(1), outer * extent + i);
       }
     }
     put("]");
   }
 
-  void put_exact(std::string_view key, int lane) {
+  void put_exact(std::string_view key, int channel) {
     put(",\n   \"", key, "\": \"");
     put_list(sums_.cells, " ",
-             [&](std::int64_t cell) { return exact_text(digits(lane, cell), sums_.cells); });
+             [&](std::int64_t cell) { return exact_text(digits(channel, cell), sums_.cells); });
     put("\"");
   }
 

@@ -6,12 +6,11 @@
 
 #include "builtin.hpp"
 #include "exec/scan.hpp"
-#include "expression/host/block_machine.hpp"
+#include "expression/fill/fused_fill.hpp"
 #include "expression/machines.hpp"
 #include "expression/numbers.hpp"
 #include "histogram/binning/summary.hpp"
 #include "histogram/fill/fill.hpp"
-#include "histogram/fill/host/block_adder.hpp"
 
 namespace facet::detail {
 namespace {
@@ -143,28 +142,6 @@ RawColumn all_samples(Call& call, const Program& program, const Term& term, Arra
   return {samples.data(), samples.size(), 1, sample_type(term.type)};
 }
 
-/// Each thread adds a block of results as soon as it has worked them out. The job's columns all
-/// start at `origin`, but for the imaginary parts of weights.
-void fill_from_blocks(const Instance& instance, State& state, const Code& code, const FillJob& job,
-                      const char* origin) {
-  const auto rank = static_cast<int>(state.axes.size());
-  fill_on_host(instance, state, job, [&](HostWorker& worker, Share share) {
-    BlockMachine machine(code, share);
-    FillColumns<> columns = job.columns;
-    while (const int count = machine.advance()) {
-      for (int axis = 0; axis < rank; ++axis) columns.keys[axis].data = machine.result(axis);
-      for (int lane = 0; lane < state.sums.weight_lanes(); ++lane) {
-        const auto* start = static_cast<const char*>(job.columns.lanes[lane].data);
-        if (start == nullptr) continue;
-        const void* weights = machine.result(rank + lane / state.sums.parts);
-        columns.lanes[lane].data = static_cast<const char*>(weights) + (start - origin);
-      }
-      columns.keep = machine.condition();
-      worker.add(columns, {0, count});
-    }
-  });
-}
-
 }  // namespace
 
 std::int64_t count_kept(Call& call, const Program& program, Arrays inputs) {
@@ -207,18 +184,13 @@ std::vector<Axis> choose_axes(Call& call, const Program& program, Arrays inputs,
 void fill_from(Call& call, const Program& program, Arrays inputs, State& state) {
   const Instance& instance = call.instance();
   const Code code = bind(program, broadcast_shape(inputs), inputs, {});
-  static constexpr char origin[sizeof(Bits128)] = {};
-  RawColumn columns[limits::program_arrays];
-  const std::span<const ElementType> types = program.output_types();
-  std::ranges::transform(types, columns, [&](ElementType type) {
-    return RawColumn{origin, code.size, 1, sample_type(type)};
-  });
-  const FillJob job = plan_fill(instance, state, {columns, types.size()});
-  if (code.size == 0) return;
-  if (is_host(instance) && !job.policy.uses_teams()) {
-    return fill_from_blocks(instance, state, code, job, origin);
-  }
-  if (fill_from_tiles(instance, state, code, job)) return;
+  std::optional<SampleType> room[limits::program_arrays];
+  const std::span types(room, program.output_types().size());
+  std::ranges::transform(program.output_types(), room,
+                         [](ElementType type) { return sample_type(type); });
+  check_inputs(state, types);
+  const FillJob job = plan_fill(limits_of(instance), state, types, code.size);
+  if (code.size == 0 || fill_fused(instance, job, code, types)) return;
   in_pieces(call, program, program.impl_results(), inputs,
             [&](const Piece& piece) { fill_columns(instance, state, piece.columns, piece.keep); });
 }

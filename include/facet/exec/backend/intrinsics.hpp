@@ -10,8 +10,10 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 /// Unrolls the next loop in GPU code, so that the arrays it indexes can stay in registers.
 #define FACET_UNROLL _Pragma("unroll")
+#define FACET_UNROLL_BY(times) FACET_PRAGMA(unroll times)
 #else
 #define FACET_UNROLL
+#define FACET_UNROLL_BY(times)
 #endif
 
 #ifdef __NVCC__
@@ -92,23 +94,6 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] std::uintptr_t
 #ifdef FACET_CUDA_PTX
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
-}
-
-/// Reads from a device's memory what is needed once, so that the cache may keep other things.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T read_once(const T* place) {
-#ifdef FACET_CUDA_PTX
-  if constexpr (alignof(T) == 16) {
-    struct {
-      uint4 each[sizeof(T) / 16];
-    } words;
-#pragma unroll
-    for (unsigned i = 0; i < sizeof(T) / 16; ++i)
-      words.each[i] = __ldcs(reinterpret_cast<const uint4*>(place) + i);
-    return Kokkos::bit_cast<T>(words);
-  } else
-#endif
-    return *place;
 }
 
 }  // namespace facet::detail

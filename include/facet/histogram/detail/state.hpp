@@ -4,9 +4,9 @@
 #include <facet/device/backend/spaces.hpp>
 #include <facet/exec/memory.hpp>
 #include <facet/histogram/axis.hpp>
+#include <facet/histogram/detail/fill/policy.hpp>
 #include <facet/histogram/detail/history.hpp>
 #include <facet/histogram/detail/lookup.hpp>
-#include <facet/histogram/detail/policy.hpp>
 #include <facet/histogram/detail/sums.hpp>
 #include <facet/histogram/options.hpp>
 
@@ -41,10 +41,8 @@ constexpr SumType sum_type() {
   }
 }
 
-constexpr Arithmetic arithmetic_of(SumType type) {
-  if (type.reproducible) return Arithmetic::exact;
-  const bool integer = type.element == ElementType::i64 || type.element == ElementType::u64;
-  return integer ? Arithmetic::integer : Arithmetic::real;
+constexpr AccumulatorId accumulator_of(SumType type) {
+  return find_accumulator([=]<class A>(A) { return A::serves(type.element, type.reproducible); });
 }
 
 /// The lookups of up to `Capacity` axes, as a kernel takes them.
@@ -93,9 +91,9 @@ struct State {
   Sums sums;
   mutable History history;  ///< As the sums do, it changes through a `const State`.
   Locator locator;
-  Workspace copies;            ///< of host threads
-  Workspace parts;             ///< of the strategy `partition`
-  bool parts_refused = false;  ///< The device had no room, and to ask again would take long.
+  Workspace copies;                ///< of host threads
+  Workspace partition;             ///< of the strategy `partition`
+  bool partition_refused = false;  ///< The device had no room, and to ask again would take long.
 
   /// For Facet::runtime, which orders all of its work on this histogram through one record.
   std::shared_ptr<void> work_order;
@@ -114,9 +112,9 @@ struct Output {
 };
 
 /// Checks the columns, which are the coordinates and then any weights, and adds their samples: with
-/// `keep`, only those for which that is not 0.
+/// a `mask`, only those for which that is not 0.
 void fill_columns(const Instance& exec, State& state, std::span<const RawColumn> columns,
-                  const std::uint8_t* keep = nullptr);
+                  const std::uint8_t* mask = nullptr);
 
 void reserve(const Instance& exec, State& state, std::int64_t items);
 void reset(const Instance& exec, State& state);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/sample_buffer.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include "histogram/fill/columns.hpp"
@@ -29,20 +29,21 @@ void with_gap(std::size_t gap, const Body& body) {
   body(gap);
 }
 
-/// The work that waits: columns to fetch, and a block whose cells are to be guessed.
-struct Ahead {
+/// What the adding loop does for the blocks that follow: it prefetches their columns, and guesses
+/// the cells of the next block.
+struct Lookahead {
   struct Stream {
     std::intptr_t next;  ///< Fetching reads nothing, so this may lie past the end of an array.
     std::intptr_t step;  ///< bytes per sample
   };
 
-  Ahead() = default;
+  Lookahead() = default;
 
   /// For a fill from sample `begin` on.
-  Ahead(const Locator& locator, const FillColumns<>& columns, int lanes, std::int64_t begin) {
+  Lookahead(const Locator& locator, const Samples& samples, int channels, std::int64_t begin) {
     const int rank = locator.lookups.rank;
-    for (int i = 0; i < rank + lanes && stream_count < std::ssize(streams); ++i) {
-      const RawColumn& column = i < rank ? columns.keys[i] : columns.lanes[i - rank];
+    for (int i = 0; i < rank + channels && stream_count < std::ssize(streams); ++i) {
+      const RawColumn& column = i < rank ? samples.keys[i] : samples.weights[i - rank];
       if (column.data == nullptr) continue;
       const auto step = column.stride * static_cast<std::intptr_t>(element_size(column));
       const auto start = reinterpret_cast<std::intptr_t>(column.data);
@@ -50,11 +51,11 @@ struct Ahead {
                 Stream{start + (begin + 2 * std::int64_t{block_size}) * step, step});
     }
     const Lookup& first = locator.lookups.axis[0];
-    const RawColumn& samples = columns.keys[0];
-    if (rank == 1 && stream_count <= 2 && first.is_linear() && samples.stride == 1 &&
-        (holds<float>(samples) || holds<double>(samples))) {
+    const RawColumn& column = samples.keys[0];
+    if (rank == 1 && stream_count <= 2 && first.is_linear() && column.stride == 1 &&
+        (holds<float>(column) || holds<double>(column))) {
       lookup = &first;
-      keys = &samples;
+      keys = &column;
     }
   }
 
@@ -84,7 +85,7 @@ struct Ahead {
 
 /// Calls `meanwhile(i)` before each turn of the chains, which starts at sample `i`.
 template <int Streams, class Meanwhile, class Add>
-inline void in_chains(int count, Ahead ahead, Meanwhile meanwhile, Add add) {
+inline void in_chains(int count, Lookahead ahead, Meanwhile meanwhile, Add add) {
   constexpr int chains = host_chains;
   int i = 0;
   for (; i + chains <= count; i += chains) {
@@ -101,7 +102,7 @@ inline void in_chains(int count, Ahead ahead, Meanwhile meanwhile, Add add) {
 }
 
 template <class Stored, class Real, class Add>
-[[gnu::noinline, gnu::flatten]] void in_chains_and_guess(const Ahead& ahead, const Add& add) {
+[[gnu::noinline, gnu::flatten]] void in_chains_and_guess(const Lookahead& ahead, const Add& add) {
   const Lookup lookup = *ahead.lookup;  // No store can change a copy, so it stays in registers.
   const Stored* keys = static_cast<const Stored*>(ahead.keys->data) + ahead.next_sample;
   std::uint32_t* guesses = ahead.guesses;
@@ -116,7 +117,7 @@ template <class Stored, class Real, class Add>
 
 /// Calls `add(i, chain)` for each sample of a block, with the chains taking turns.
 template <class Add>
-inline void in_chains(int count, Ahead& ahead, const Add& add) {
+inline void in_chains(int count, Lookahead& ahead, const Add& add) {
   if (ahead.guesses != nullptr && !std::exchange(ahead.guessed, true)) {
     if (holds<double>(*ahead.keys)) return in_chains_and_guess<double, double>(ahead, add);
     if (ahead.lookup->takes_float) return in_chains_and_guess<float, float>(ahead, add);

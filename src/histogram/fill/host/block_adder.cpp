@@ -1,6 +1,6 @@
 #include "block_adder.hpp"
 
-#include <facet/exec/float_mode.hpp>
+#include <facet/histogram/detail/fill/cell_writer.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -34,7 +34,7 @@ const Weight* read_weights(const RawColumn& column, std::int64_t begin, int coun
 
 /// Adds weights to the exact sums of `limit` cells, whose digits are `stride` words apart.
 void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
-                 const std::uint32_t* cells, const double* weights, int count, Ahead& ahead) {
+                 const std::uint32_t* cells, const double* weights, int count, Lookahead& ahead) {
   // Other samples add nothing to a cell that is surely cleared: in a copy, one past the last.
   const std::uint64_t spare = stride > limit ? limit : 0;
   alignas(64) std::uint64_t places[block_size];
@@ -44,7 +44,7 @@ void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
     const std::uint64_t kept = cells[i] < limit ? ~std::uint64_t{0} : 0;
     const SplitWeight split =
         split_weight(std::bit_cast<double>(std::bit_cast<std::uint64_t>(weights[i]) & kept));
-    places[i] = split.digit * stride + ((cells[i] & kept) | (spare & ~kept));
+    places[i] = std::uint64_t{split.digit} * stride + ((cells[i] & kept) | (spare & ~kept));
     lows[i] = static_cast<std::uint64_t>(split.value.low);
     highs[i] = split.value.high + (split.value.low >> 63);
   }
@@ -81,33 +81,41 @@ Share& cells_in_use(const State& state, const FillPolicy& policy, int index) {
   return reinterpret_cast<Share*>(copy_of(state, policy, index + 1).words)[-1];
 }
 
-HostWorker::HostWorker(const State& state, const FillPolicy& policy, Arithmetic arithmetic,
-                       int index)
-    : state_(state), policy_(policy), arithmetic_(arithmetic), target_(state.sums) {
-  if (policy.strategy != Strategy::thread_copies) return;
-  target_ = copy_of(state, policy, index);
-  Share& in_use = cells_in_use(state, policy, index);
-  if (policy.clears_lazily) {
-    clear({state.sums.cells, target_.cells});
+BlockAdder::BlockAdder(const FillJob& job, int worker)
+    : state_(*job.state), policy_(job.policy), traits_(job.problem.traits()), target_(state_.sums) {
+  if (policy_.strategy != Strategy::thread_copies) return;
+  target_ = copy_of(state_, policy_, worker);
+  Share& in_use = cells_in_use(state_, policy_, worker);
+  if (policy_.clears_lazily) {
+    clear({state_.sums.cells, target_.cells});
     in_use = {};
     in_use_ = &in_use;
   } else {
-    std::memset(target_.words, 0, policy.bytes_per_worker);
-    in_use = {0, state.sums.cells};
+    clear(target_.words, policy_.bytes_per_worker);
+    in_use = {0, state_.sums.cells};
   }
 }
 
-void HostWorker::clear(Share cells) const {
+void BlockAdder::clear(void* words, std::size_t bytes) const {
+  visit_stored_accumulator(target_.accumulator, [&]<class A>(A) {
+    if constexpr (A::identity == 0) {
+      std::memset(words, 0, bytes);
+    } else {
+      std::fill_n(static_cast<typename A::Word*>(words), bytes / 8, A::identity);
+    }
+  });
+}
+
+void BlockAdder::clear(Share cells) const {
   if (cells.begin >= cells.end) return;
-  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.parts;
+  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.components;
   auto* start = static_cast<std::byte*>(target_.words) + cells.begin * cell_bytes;
-  for (int plane = 0; plane < target_.words_per_cell() / target_.parts; ++plane) {
-    std::memset(start + cell_bytes * target_.cells * plane, 0,
-                (cells.end - cells.begin) * cell_bytes);
+  for (int plane = 0; plane < target_.words_per_cell() / target_.components; ++plane) {
+    clear(start + cell_bytes * target_.cells * plane, (cells.end - cells.begin) * cell_bytes);
   }
 }
 
-void HostWorker::extend_copy(Share cells) {
+void BlockAdder::extend_copy(Share cells) {
   if (cells.begin >= cells.end) return;
   Share& in_use = *in_use_;
   if (in_use.begin == in_use.end) in_use = {cells.begin, cells.begin};
@@ -116,27 +124,30 @@ void HostWorker::extend_copy(Share cells) {
   in_use = {std::min(in_use.begin, cells.begin), std::max(in_use.end, cells.end)};
 }
 
-HostWorker::~HostWorker() {
+BlockAdder::~BlockAdder() {
   release_hot_count();
   if (dropped_ != 0) Kokkos::atomic_add(state_.sums.tallies + dropped_tally, dropped_);
   if (nans_ != 0) Kokkos::atomic_add(state_.sums.tallies + nan_tally, nans_);
 }
 
-void HostWorker::add(const FillColumns<>& columns, Share share) {
-  ahead_ = Ahead(state_.locator, columns, target_.weight_lanes(), share.begin);
-  const bool counts = arithmetic_ == Arithmetic::count && policy_.strategy != Strategy::atomic;
+void BlockAdder::add(const Samples& samples, Share share) {
+  ahead_ = share.end - share.begin > block_size
+               ? Lookahead(state_.locator, samples, target_.weight_channels(), share.begin)
+               : Lookahead();
+  const bool counts = traits_.counts && policy_.strategy != Strategy::atomic;
   for (std::int64_t begin = share.begin; begin < share.end; begin += block_size) {
     count_ = static_cast<int>(std::min<std::int64_t>(block_size, share.end - begin));
 
     const bool guessed = ahead_.guessed;
     if (guessed) std::swap(cells_, next_cells_);
-    const Spread spread = guessed
-                              ? settle_block(state_.locator, columns.keys[0], begin, cells_)
-                              : locate_block(state_.locator, columns.keys, begin, count_, cells_);
+    const CellRange range = guessed ? settle_block(state_.locator, samples.keys[0], begin, cells_)
+                                    : locate_block(state_.locator, samples.keys, samples.are_keys,
+                                                   begin, count_, cells_);
     ahead_.aim(begin + block_size, share.end, next_cells_);
-    survey(columns.keep != nullptr ? leave_out(columns.keep + begin) : spread);
+    inspect(samples.mask != nullptr ? leave_out(samples.mask + begin) : range);
     if (!counts) {
-      add_lanes(begin, [&](int lane) { return columns.lanes[lane]; });
+      visit_stored_accumulator(target_.accumulator,
+                               [&]<class A>(A) { add_channels<A>(samples, begin); });
     } else if (policy_.strategy == Strategy::serial) {
       count_in_result();
     } else if (policy_.word_bytes == 1) {
@@ -148,18 +159,8 @@ void HostWorker::add(const FillColumns<>& columns, Share share) {
   }
 }
 
-void HostWorker::add(const SampleBuffer& buffer, int count) {
-  count_ = count;
-  survey(locate_keys(state_.locator, buffer, count, cells_));
-  add_lanes(0, [&](int lane) {
-    return arithmetic_ == Arithmetic::integer
-               ? RawColumn{buffer.integer[lane], count, 1, sample_type(ElementType::i64)}
-               : RawColumn{buffer.real[lane], count, 1, sample_type(ElementType::f64)};
-  });
-}
-
-// They go where the dropped samples go, and are taken off that tally.
-Spread HostWorker::leave_out(const std::uint8_t* keep) {
+// Masked samples go where the dropped ones go, and are then taken off that tally.
+CellRange BlockAdder::leave_out(const std::uint8_t* mask) {
   const std::uint32_t dropped = state_.sums.cells + dropped_tally;
   std::uint32_t* cells = cells_;
   std::uint32_t least = dropped + 1;
@@ -168,7 +169,7 @@ Spread HostWorker::leave_out(const std::uint8_t* keep) {
   const int count = count_;
   FACET_SIMD(reduction(+ : left_out) reduction(min : least) reduction(max : greatest))
   for (int i = 0; i < count; ++i) {
-    const std::uint32_t out = keep[i] == 0 ? ~0U : 0U;
+    const std::uint32_t out = mask[i] == 0 ? ~0U : 0U;
     const std::uint32_t cell = (cells[i] & ~out) | (dropped & out);
     cells[i] = cell;
     left_out += static_cast<int>(out & 1U);
@@ -179,10 +180,10 @@ Spread HostWorker::leave_out(const std::uint8_t* keep) {
   return {least, greatest};
 }
 
-void HostWorker::survey(Spread spread) {
+void BlockAdder::inspect(CellRange range) {
   const std::uint32_t cells = state_.sums.cells;
-  std::uint32_t end = spread.greatest + 1;  // of the cells with samples
-  if (spread.greatest >= cells) {
+  std::uint32_t end = range.greatest + 1;  // of the cells with samples
+  if (range.greatest >= cells) {
     end = 0;
     int dropped = 0;
     int nans = 0;
@@ -198,22 +199,23 @@ void HostWorker::survey(Spread spread) {
     dropped_ += dropped;
     nans_ += nans;
   }
-  one_cell_ = spread.least == spread.greatest;
+  one_cell_ = range.least == range.greatest;
   if (in_use_ != nullptr) {
-    extend_copy({spread.least, end});
-    if ((std::int64_t{end} - spread.least) * policy_.word_bytes > beyond_cache) fetch_cells();
+    extend_copy({range.least, end});
+    if ((std::int64_t{end} - range.least) * policy_.word_bytes > beyond_cache) prefetch_cells();
   }
   diverted_ = false;
   if (policy_.strategy == Strategy::thread_copies && policy_.replicas == 1 && !one_cell_ &&
-      arithmetic_ != Arithmetic::exact && count_ >= 64) {
+      traits_.digits == 1 && count_ >= 64) {
     find_hot_cell();
   }
 }
 
-// Of the first lane. More misses overlap so than in the loop that adds.
-void HostWorker::fetch_cells() const {
+// A loop of its own keeps more cache misses in flight than the adding loop can. It covers only the
+// first channel.
+void BlockAdder::prefetch_cells() const {
   const auto* words = static_cast<const std::byte*>(target_.words);
-  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.parts;
+  const std::size_t cell_bytes = std::size_t{policy_.word_bytes} * target_.components;
   for (const std::uint32_t cell : std::span(cells_, count_)) {
     __builtin_prefetch(words + cell * cell_bytes, 0, 2);
   }
@@ -221,7 +223,7 @@ void HostWorker::fetch_cells() const {
 
 // Additions to one cell wait for each other. Where there is no room for replicas of every cell, a
 // cell that three of four probes find gets replicas of its own.
-void HostWorker::find_hot_cell() {
+void BlockAdder::find_hot_cell() {
   const auto probe = [&](int i) { return cells_[i * (count_ / 4 + 1)]; };
   const std::uint32_t hot = probe(0) == probe(1) ? probe(0) : probe(2);
   int votes = 0;
@@ -239,17 +241,17 @@ void HostWorker::find_hot_cell() {
     hits += cells[i] == hot ? 1 : 0;
     cells[i] = cells[i] == hot ? spare + i % chains : cells[i];
   }
-  if (arithmetic_ == Arithmetic::count) hot_count_ += hits;
+  if (traits_.counts) hot_count_ += hits;
 }
 
-void HostWorker::release_hot_count() {
+void BlockAdder::release_hot_count() {
   if (hot_count_ != 0 && hot_cell_ < state_.sums.cells) {
     Kokkos::atomic_add(static_cast<std::int64_t*>(state_.sums.words) + hot_cell_, hot_count_);
   }
   hot_count_ = 0;
 }
 
-void HostWorker::count_in_result() const {
+void BlockAdder::count_in_result() const {
   auto* counts = static_cast<std::uint64_t*>(target_.words);
   const std::uint32_t limit = target_.cells;
   for (const std::uint32_t cell : std::span(cells_, count_)) {
@@ -258,7 +260,7 @@ void HostWorker::count_in_result() const {
 }
 
 template <class Counter>
-void HostWorker::count_in_copy() {
+void BlockAdder::count_in_copy() {
   if (one_cell_) {
     if (cells_[0] != hot_cell_) release_hot_count();
     hot_cell_ = cells_[0];
@@ -284,95 +286,85 @@ void HostWorker::count_in_copy() {
   }
 }
 
-template <class ColumnOf>
-void HostWorker::add_lanes(std::int64_t begin, const ColumnOf& column_of) {
-  visit_arithmetic(state_.sums.arithmetic, [&]<Arithmetic A>(
-                                               std::integral_constant<Arithmetic, A>) {
-    if constexpr (A != Arithmetic::count) {
-      alignas(64) Weight<A> buffer[block_size];
-      for (int lane = 0; lane < target_.weight_lanes(); ++lane) {
-        const RawColumn column = column_of(lane);
-        if (A == Arithmetic::real && policy_.strategy == Strategy::thread_copies &&
-            !target_.squares && holds<float>(column) && column.stride == 1) {
-          add_to_copy<double>(lane, static_cast<const float*>(column.data) + begin);
-          continue;
-        }
-        const Weight<A>* weights = read_weights(column, begin, count_, buffer);
-        add_lane<A>(lane, weights);
-        if (!target_.squares) continue;
-        convert_all(weights, 1, count_, buffer, [](Weight<A> weight) { return square(weight); });
-        add_lane<A>(target_.weight_lanes() + lane, buffer);
+template <Accumulator A>
+void BlockAdder::add_channels(const Samples& samples, std::int64_t begin) {
+  using Weight = typename A::Weight;
+  alignas(64) Weight buffer[block_size];
+  for (int channel = 0; channel < target_.weight_channels(); ++channel) {
+    const RawColumn& column = samples.weights[channel];
+    if constexpr (A::traits.real) {
+      if (policy_.strategy == Strategy::thread_copies && !target_.squares && holds<float>(column) &&
+          column.stride == 1) {
+        add_to_copy<A>(channel, static_cast<const float*>(column.data) + begin);
+        continue;
       }
     }
-  });
+    const Weight* weights = read_weights(column, begin, count_, buffer);
+    add_channel<A>(channel, weights);
+    if (!target_.squares) continue;
+    convert_all(weights, 1, count_, buffer, [](Weight weight) { return square(weight); });
+    add_channel<A>(target_.weight_channels() + channel, buffer);
+  }
 }
 
-template <Arithmetic A>
-void HostWorker::add_lane(int lane, const Weight<A>* weights) {
+template <Accumulator A>
+void BlockAdder::add_channel(int channel, const typename A::Weight* weights) {
   const std::uint32_t limit = state_.sums.cells;
   const std::uint32_t* cells = cells_;
   const int count = count_;
-  Word<A>* words = static_cast<Word<A>*>(target_.words) + target_.word(lane, 0);
+  const std::size_t components = target_.components;
+  typename A::Word* words = target_.words_of<A>() + target_.word(channel, 0);
   if (policy_.strategy == Strategy::atomic) {
-    using Host = Kokkos::DefaultHostExecutionSpace;
-    const SharedSums<A, Host> result(target_);
-    const Accumulator<A, Host> accumulator(result);
-    Held<A> held;
+    const Sums sums = target_;  // No store can change a copy, so it stays in registers.
+    const CellWriter<A> writer(sums);
+    Run<A> run;
     for (int i = 0; i < count; ++i)
-      __builtin_prefetch(words + target_.parts * std::size_t{std::min(cells[i], limit)});
+      __builtin_prefetch(words + components * std::min(cells[i], limit));
     for (int i = 0; i < count; ++i) {
-      if (cells[i] < limit) accumulator.add(held, lane, cells[i], weights[i]);
+      if (cells[i] < limit) writer.add(run, channel, cells[i], weights[i]);
     }
-    accumulator.release(held, lane);
-  } else if constexpr (A == Arithmetic::exact) {
+    writer.flush(run, channel);
+  } else if constexpr (has_carries<A>) {
     add_exactly(words, target_.cells, limit, cells, weights, count, ahead_);
   } else if (policy_.strategy == Strategy::thread_copies) {
-    add_to_copy<Word<A>>(lane, weights);
+    add_to_copy<A>(channel, weights);
   } else {
-    const std::size_t parts = target_.parts;
     for (int i = 0; i < count; ++i) {
-      if (cells[i] >= limit) continue;
-      Word<A>& sum = words[cells[i] * parts];
-      sum = wrapping_sum(sum, weights[i]);
+      if (cells[i] < limit) A::combine(words[cells[i] * components], weights[i]);
     }
   }
 }
 
-template <class Word, class Stored>
-void HostWorker::add_to_copy(int lane, const Stored* weights) {
-  Word* words = static_cast<Word*>(target_.words) + target_.word(lane, 0);
-  const std::size_t parts = target_.parts;
+template <Accumulator A, class Stored>
+void BlockAdder::add_to_copy(int channel, const Stored* weights) {
+  using Word = typename A::Word;
+  Word* words = target_.words_of<A>() + target_.word(channel, 0);
+  const std::size_t components = target_.components;
   const std::uint32_t* cells = cells_;
-  const auto add = [](Word& sum, Word weight) { sum = wrapping_sum(sum, weight); };
   if (one_cell_) {
-    Word partial[chains] = {};
-    in_chains(count_, ahead_, [&](int i, int chain) { add(partial[chain], weights[i]); });
-    for (const Word sum : partial) add(words[cells[0] * parts], sum);
+    Word partial[chains];
+    std::ranges::fill(partial, A::identity);
+    in_chains(count_, ahead_, [&](int i, int chain) { A::combine(partial[chain], weights[i]); });
+    for (const Word sum : partial) A::combine(words[cells[0] * components], sum);
     return;
   }
-  const auto add_all = [&](auto gap, std::size_t shift) {
+  const auto add_all = [&](auto gap, auto stride) {
     in_chains(count_, ahead_, [=](int i, int chain) {
-      // Complex sums are rare, so they share the loop for any gap.
-      const std::size_t word = std::size_t{cells[i]} << (std::integral<decltype(gap)> ? shift : 0);
-      add((words + chain * gap)[word], weights[i]);
+      A::combine((words + chain * gap)[cells[i] * stride], weights[i]);
     });
   };
-  if (parts == 1) {
-    with_gap<Word>(replica_gap(), [&](auto gap) { add_all(gap, 0); });
-  } else {
-    add_all(replica_gap(), 1);
+  if (components == 1) {
+    with_gap<Word>(replica_gap(),
+                   [&](auto gap) { add_all(gap, std::integral_constant<std::size_t, 1>{}); });
+  } else if constexpr (A::traits.real) {
+    add_all(replica_gap(), components);
   }
   if (!diverted_) return;
-  for (std::size_t spare = state_.sums.cells + 2; spare < state_.sums.cells + spare_cells;
-       ++spare) {
-    add(words[hot_cell_ * parts], std::exchange(words[spare * parts], 0));
+  const std::size_t end = state_.sums.cells + spare_cells;
+  for (std::size_t spare = end - chains; spare < end; ++spare) {
+    A::combine(words[hot_cell_ * components],
+               std::exchange(words[spare * components], A::identity));
   }
-}
-
-void SampleBuffer::drain(int count) {
-  const DefaultFloatMode mode;
-  if (count > 0) worker->add(*this, count);
-  samples += count;
 }
 
 }  // namespace facet::detail

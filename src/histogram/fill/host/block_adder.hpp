@@ -1,12 +1,11 @@
 #pragma once
 
 #include <facet/exec/share.hpp>
-#include <facet/histogram/detail/accumulator.hpp>
-#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/sample_buffer.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include "add_loop.hpp"
-#include "histogram/fill/columns.hpp"
+#include "histogram/fill/fill.hpp"
 #include "locate.hpp"
 
 #include <cstdint>
@@ -19,47 +18,48 @@ Sums copy_of(const State& state, const FillPolicy& policy, int index);
 /// The cells of that copy that have been cleared, and so can be merged.
 Share& cells_in_use(const State& state, const FillPolicy& policy, int index);
 
-/// One host thread's part in a fill. It takes a block of samples at a time: a vectorised loop finds
-/// their cells, and a scalar one adds them to the thread's copy or to the result.
-class HostWorker {
+/// One host thread's way into one histogram, whichever source makes the samples. It takes a block
+/// of samples at a time: a vectorised loop finds their cells, and a scalar one adds them to the
+/// thread's copy or to the result.
+class BlockAdder {
  public:
   /// The thread that uses a copy also clears it, and so touches it first.
-  HostWorker(const State& state, const FillPolicy& policy, Arithmetic arithmetic, int index);
-  HostWorker(const HostWorker&) = delete;
-  HostWorker& operator=(const HostWorker&) = delete;
+  BlockAdder(const FillJob& job, int worker);
+  BlockAdder(const BlockAdder&) = delete;
+  BlockAdder& operator=(const BlockAdder&) = delete;
 
   /// Adds to the result what is in no copy: the tallies, and the count of the hottest cell.
-  ~HostWorker();
+  ~BlockAdder();
 
-  void add(const FillColumns<>& columns, Share share);
-  void add(const SampleBuffer& buffer, int count);
+  void add(const Samples& samples, Share share);
 
  private:
-  /// Takes the samples for which `keep` is 0 out of the block in `cells_`.
-  Spread leave_out(const std::uint8_t* keep);
+  /// Takes the samples for which `mask` is 0 out of the block in `cells_`.
+  CellRange leave_out(const std::uint8_t* mask);
 
   /// Tallies the block in `cells_`, and diverts its hottest cell if it has one.
-  void survey(Spread spread);
-  void fetch_cells() const;
+  void inspect(CellRange range);
+  void prefetch_cells() const;
   void find_hot_cell();
 
   /// Clears as much more of the thread's copy as it takes to hold these cells.
   void extend_copy(Share cells);
   void clear(Share cells) const;
+  void clear(void* words, std::size_t bytes) const;
 
   template <class Counter>
   void count_in_copy();
   void count_in_result() const;
   void release_hot_count();
 
-  template <class ColumnOf>
-  void add_lanes(std::int64_t begin, const ColumnOf& column_of);
+  template <Accumulator A>
+  void add_channels(const Samples& samples, std::int64_t begin);
 
-  template <Arithmetic A>
-  void add_lane(int lane, const Weight<A>* weights);
+  template <Accumulator A>
+  void add_channel(int channel, const typename A::Weight* weights);
 
-  template <class Word, class Stored>
-  void add_to_copy(int lane, const Stored* weights);
+  template <Accumulator A, class Stored>
+  void add_to_copy(int channel, const Stored* weights);
 
   [[nodiscard]] std::size_t replica_gap() const {
     return policy_.replicas == 1 ? 0 : target_.size();
@@ -67,7 +67,7 @@ class HostWorker {
 
   const State& state_;
   FillPolicy policy_;
-  Arithmetic arithmetic_;
+  const AccumulatorTraits& traits_;
   Sums target_;              ///< the thread's copy, or the result
   Share* in_use_ = nullptr;  ///< of a copy that is cleared as the samples reach its cells
   std::int64_t dropped_ = 0, nans_ = 0;
@@ -83,7 +83,7 @@ class HostWorker {
   std::uint32_t hot_cell_ = 0;
   std::int64_t hot_count_ = 0;
 
-  Ahead ahead_;
+  Lookahead ahead_;
 };
 
 }  // namespace facet::detail

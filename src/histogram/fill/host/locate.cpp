@@ -14,8 +14,8 @@ constexpr int group = 32;
 
 /// Stores `number(i)` for each sample of a block, in a vectorised loop.
 template <class Number>
-[[gnu::always_inline]] inline Spread store_all(int count, std::uint32_t* numbers,
-                                               const Number& number) {
+[[gnu::always_inline]] inline CellRange store_all(int count, std::uint32_t* numbers,
+                                                  const Number& number) {
   std::uint32_t least = in_doubt;
   std::uint32_t greatest = 0;
   for (int i = 0; i < count; ++i) {
@@ -28,8 +28,8 @@ template <class Number>
 }
 
 template <class Real>
-Spread guess_all(const Lookup& shared, Tables tables, const Real* __restrict keys, int count,
-                 std::uint32_t* __restrict indices) {
+CellRange guess_all(const Lookup& shared, Tables tables, const Real* __restrict keys, int count,
+                    std::uint32_t* __restrict indices) {
   const Lookup lookup = shared;  // No store can change a copy, so its fields stay in registers.
   if (!lookup.tabled) {
     return store_all(count, indices, [&](int i) { return lookup.guess<false>(keys[i], tables); });
@@ -49,20 +49,20 @@ Spread guess_all(const Lookup& shared, Tables tables, const Real* __restrict key
 
 /// For a uniform axis and many doubts, as when the samples were rounded to its edges.
 template <class Real>
-Spread compare_all(const Lookup& shared, const Real* __restrict keys, int count,
-                   std::uint32_t* __restrict indices) {
+CellRange compare_all(const Lookup& shared, const Real* __restrict keys, int count,
+                      std::uint32_t* __restrict indices) {
   const Lookup lookup = shared;
   return store_all(count, indices, [&](int i) { return lookup.compare(keys[i]); });
 }
 
-Spread spread_of(int count, std::uint32_t* numbers) {
+CellRange range_of(int count, std::uint32_t* numbers) {
   return store_all(count, numbers, [&](int i) { return numbers[i]; });
 }
 
 /// Decides the guesses that are in doubt.
 template <class Real>
-Spread settle(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
-              std::uint32_t* indices) {
+CellRange settle(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
+                 std::uint32_t* indices) {
   if (!lookup.tabled && std::count(indices, indices + std::min(count, group), in_doubt) > 3) {
     return compare_all(lookup, keys, count, indices);
   }
@@ -82,14 +82,14 @@ Spread settle(const Lookup& lookup, const Tables& tables, const Real* keys, int 
       indices[i] = lookup.decide(keys[i], tables);
     }
   }
-  return spread_of(count, indices);
+  return range_of(count, indices);
 }
 
 template <class Real>
-Spread locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
-                    std::uint32_t* indices) {
-  const Spread spread = guess_all(lookup, tables, keys, count, indices);
-  return spread.greatest == in_doubt ? settle(lookup, tables, keys, count, indices) : spread;
+CellRange locate_reals(const Lookup& lookup, const Tables& tables, const Real* keys, int count,
+                       std::uint32_t* indices) {
+  const CellRange range = guess_all(lookup, tables, keys, count, indices);
+  return range.greatest == in_doubt ? settle(lookup, tables, keys, count, indices) : range;
 }
 
 /// Most CPUs convert 64-bit integers one at a time, but most such samples fit in 32 bits.
@@ -103,8 +103,8 @@ bool fit_32_bits(const T* data, int count) {
 }
 
 template <class T>
-Spread locate_typed(const Lookup& shared, const Tables& tables, const T* data, std::int64_t stride,
-                    int count, std::uint32_t* indices) {
+CellRange locate_typed(const Lookup& shared, const Tables& tables, const T* data,
+                       std::int64_t stride, int count, std::uint32_t* indices) {
   if constexpr (std::same_as<decltype(promote(*data)), float>) {
     if (shared.takes_float) {
       if constexpr (std::same_as<T, float>) {
@@ -130,65 +130,52 @@ Spread locate_typed(const Lookup& shared, const Tables& tables, const T* data, s
   return locate_reals(shared, tables, keys, count, indices);
 }
 
-Spread locate_axis(const Lookup& lookup, const Tables& tables, const RawColumn& column,
-                   std::int64_t begin, int count, std::uint32_t* indices) {
-  if (lookup.maps_keys()) {
+CellRange locate_axis(const Lookup& lookup, const Tables& tables, const RawColumn& column,
+                      bool are_keys, std::int64_t begin, int count, std::uint32_t* indices) {
+  if (!are_keys && lookup.maps_keys()) {
     alignas(64) double keys[block_size];
     for (int i = 0; i < count; ++i) {
       keys[i] = lookup.mapped_key(exact_at(column, begin + i), is_complex_column(column), tables);
     }
     return locate_reals(lookup, tables, keys, count, indices);
   }
-  Spread spread{};
+  CellRange range{};
   visit_real(column, [&](const auto* data) {
-    spread =
+    range =
         locate_typed(lookup, tables, data + begin * column.stride, column.stride, count, indices);
   });
-  return spread;
-}
-
-/// `locate(axis, indices)` finds the indices along one axis.
-template <class Locate>
-Spread locate_axes(const Locator& locator, int count, std::uint32_t* cells, const Locate& locate) {
-  Spread spread = locate(0, cells);
-  std::uint32_t cell_count = locator.lookups.axis[0].extent;
-  for (int axis = 1; axis < locator.lookups.rank; ++axis) {
-    alignas(64) std::uint32_t indices[block_size];
-    locate(axis, indices);
-    const std::uint32_t extent = locator.lookups.axis[axis].extent;
-    spread = store_all(
-        count, cells, [&](int i) { return append_axis(cells[i], cell_count, indices[i], extent); });
-    cell_count *= extent;
-  }
-  return spread;
+  return range;
 }
 
 }  // namespace
 
-Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t begin, int count,
-                    std::uint32_t* cells) {
-  return locate_axes(locator, count, cells, [&](int axis, std::uint32_t* indices) {
-    return locate_axis(locator.lookups.axis[axis], locator.tables, keys[axis], begin, count,
-                       indices);
-  });
+CellRange locate_block(const Locator& locator, const RawColumn* keys, bool are_keys,
+                       std::int64_t begin, int count, std::uint32_t* cells) {
+  const Lookup* lookups = locator.lookups.axis;
+  const auto locate = [&](int axis, std::uint32_t* indices) {
+    return locate_axis(lookups[axis], locator.tables, keys[axis], are_keys, begin, count, indices);
+  };
+  CellRange range = locate(0, cells);
+  std::uint32_t cell_count = lookups[0].extent;
+  for (int axis = 1; axis < locator.lookups.rank; ++axis) {
+    alignas(64) std::uint32_t indices[block_size];
+    locate(axis, indices);
+    const std::uint32_t extent = lookups[axis].extent;
+    range = store_all(count, cells,
+                      [&](int i) { return append_axis(cells[i], cell_count, indices[i], extent); });
+    cell_count *= extent;
+  }
+  return range;
 }
 
-Spread settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
-                    std::uint32_t* cells) {
-  Spread spread = spread_of(block_size, cells);
-  if (spread.greatest != in_doubt) return spread;
+CellRange settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
+                       std::uint32_t* cells) {
+  CellRange range = range_of(block_size, cells);
+  if (range.greatest != in_doubt) return range;
   visit_listed(TypeList<float, double>{}, keys, [&](const auto* data) {
-    spread = settle(locator.lookups.axis[0], locator.tables, data + begin, block_size, cells);
+    range = settle(locator.lookups.axis[0], locator.tables, data + begin, block_size, cells);
   });
-  return spread;
-}
-
-Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,
-                   std::uint32_t* cells) {
-  return locate_axes(locator, count, cells, [&](int axis, std::uint32_t* indices) {
-    return locate_reals(locator.lookups.axis[axis], locator.tables, buffer.keys[axis], count,
-                        indices);
-  });
+  return range;
 }
 
 }  // namespace facet::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/sample_buffer.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include <cstdint>
@@ -18,23 +18,19 @@ void convert_all(const T* data, std::int64_t stride, int count, Key* keys, const
   }
 }
 
-/// Bounds on the numbers in a block.
-struct Spread {
+/// The least and greatest of the numbers in a block.
+struct CellRange {
   std::uint32_t least, greatest;
 };
 
 /// The flat cells of `count` samples from `begin` on, at most `block_size`, given a column per
-/// axis. `cells` has room for a whole block.
-Spread locate_block(const Locator& locator, const RawColumn* keys, std::int64_t begin, int count,
-                    std::uint32_t* cells);
+/// axis. `cells` has room for a whole block. If the columns `are_keys`, no axis maps them again.
+CellRange locate_block(const Locator& locator, const RawColumn* keys, bool are_keys,
+                       std::int64_t begin, int count, std::uint32_t* cells);
 
 /// The same for a whole block on one axis, whose guesses are in `cells` already. The samples are
 /// contiguous, and `float` or `double`.
-Spread settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
-                    std::uint32_t* cells);
-
-/// The same for keys that a `Sink` has made.
-Spread locate_keys(const Locator& locator, const SampleBuffer& buffer, int count,
-                   std::uint32_t* cells);
+CellRange settle_block(const Locator& locator, const RawColumn& keys, std::int64_t begin,
+                       std::uint32_t* cells);
 
 }  // namespace facet::detail

@@ -1,27 +1,34 @@
 #pragma once
 
-#include <facet/histogram/detail/team_fill.hpp>
+#include <facet/histogram/detail/fill/team_fill.hpp>
 
-#include "tile_adder.hpp"
+#include <algorithm>
+
+#include "column_tile.hpp"
+#include "histogram/fill/fill.hpp"
 
 namespace facet::detail {
 
-/// Feeds a team from columns. With a `Known` type it takes one axis and one lane, all of that type,
-/// and no filter, as the commonest fills do.
-template <Arithmetic A, class Known>
+/// Columns as a source on a GPU. With a `Known` type it takes one axis and one weight, both of that
+/// type, and no mask, as the commonest fills do.
+template <Accumulator A, class Known>
 class ColumnSource {
   static constexpr bool general = std::same_as<Known, AnyType>;
+  static constexpr bool weighs_freely = general && !A::traits.counts;
+  using Shape = TileShape<tile_size, general ? limits::rank : 1,
+                          weighs_freely ? most_weight_channels : 1, weighs_freely>;
+  using Place = TilePlace<tile_size, 4, !general>;
 
  public:
-  using Adder = TileAdder<A, Known, general ? limits::rank : 1,
-                          general && A != Arithmetic::count ? 2 * limits::weights : 1, tile_size>;
+  using Target = TeamTarget<A, Shape::most_axes>;
+  using Tile = ColumnTile<Known, Shape, Place>;
 
-  using Samples = Tile<tile_size, 4, !general>;
+  static constexpr int items_per_tile = tile_size;
 
-  static constexpr int items_per_step = tile_size;
-
-  ColumnSource(const State& state, const FillColumns<>& columns)
-      : adder_(state, columns), keep_(columns.keep) {}
+  explicit ColumnSource(const Samples& samples) : mask_(samples.mask) {
+    std::copy_n(samples.keys, Shape::most_axes, keys_);
+    std::copy_n(samples.weights, Shape::most_channels, weights_);
+  }
 
   /// Leaves out all samples but those whose cell or tally has one of these numbers.
   void confine(Share numbers) {
@@ -29,30 +36,34 @@ class ColumnSource {
     count_ = static_cast<std::uint32_t>(numbers.end - numbers.begin);
   }
 
-  template <class Exec>
-  KOKKOS_FORCEINLINE_FUNCTION void feed(TeamThread<A, Exec>& thread, Share share) const {
-    typename Adder::Holders held;
-    locate(thread, share, [&](const Samples& tile, const std::uint32_t(&cells)[tile_size]) {
-      adder_.add(thread, held, tile, InPlace{}, cells);
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void feed(const Team& team, Share share, char* /*scratch*/,
+                                        TileAdder<A>& adder) const {
+    Run<A> runs[Shape::runs];
+    locate(team, share, adder, [&](const Tile& tile, const std::uint32_t(&cells)[tile_size]) {
+      adder.add(tile, cells, runs);
     });
-    Adder::release(thread, held);
+    adder.template flush<Shape>(runs);
   }
 
   /// Calls `use(tile, cells)` for each of the thread's tiles in a share.
-  template <class Exec, class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void locate(const TeamThread<A, Exec>& thread, Share share,
+  template <class Team, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Team& team, Share share, const TileAdder<A>& adder,
                                           const Use& use) const {
-    const bool filters = general && keep_ != nullptr;
-    for_each_tile<Samples>(share, thread.rank, thread.team_size, [&](const Samples& tile) {
-      const auto is_kept = [&](int i) {
-        return tile.offset(i) < tile.left && (!filters || keep_[tile.item(i)] != 0);
-      };
+    for_each_tile<Place>(share, team.team_rank(), team.team_size(), [&](const Place& place) {
+      const Tile tile{{},
+                      place,
+                      keys_,
+                      adder.rank,
+                      weights_,
+                      adder.sums().weight_channels(),
+                      general ? mask_ : nullptr};
       std::uint32_t cells[tile_size];
-      adder_.find(thread, tile, tile.whole() && !filters, is_kept, InPlace{}, cells);
-      if (A != Arithmetic::count && count_ != 0) {
+      adder.locate(tile, cells);
+      if (!A::traits.counts && count_ != 0) {
         FACET_UNROLL
         for (int i = 0; i < tile_size; ++i) {
-          if (cells[i] - first_ >= count_) cells[i] = thread.nowhere();
+          if (cells[i] - first_ >= count_) cells[i] = adder.nowhere();
         }
       }
       use(tile, cells);
@@ -60,35 +71,44 @@ class ColumnSource {
   }
 
  private:
-  struct InPlace {
-    KOKKOS_FORCEINLINE_FUNCTION const RawColumn& operator()(const RawColumn& column) const {
-      return column;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the adder's own
-    }
-  };
-
-  Adder adder_;
-  const std::uint8_t* keep_;
-
-  std::uint32_t first_ = 0, count_ = 0;  // if confined
+  RawColumn keys_[Shape::most_axes];
+  RawColumn weights_[Shape::most_channels];
+  const std::uint8_t* mask_;
+  std::uint32_t first_ = 0, count_ = 0;  // See `confine`.
 };
 
 /// Calls `body(source)` with the lightest source that takes the columns.
-template <Arithmetic A, class Exec, class Body>
-void with_source(const State& state, const FillColumns<>& columns, const Body& body) {
-  if constexpr (!runs_on_host<Exec> && A != Arithmetic::integer) {
-    const Lookup& lookup = state.locator.lookups.axis[0];
-    const auto all_are = [&]<class T>(T) {
-      return state.locator.lookups.rank == 1 && state.sums.lanes() == 1 && !lookup.maps_keys() &&
-             columns.keep == nullptr && holds<T>(columns.keys[0]) &&
-             (A == Arithmetic::count || holds<T>(columns.lanes[0]));
-    };
-    if (all_are(float{})) return body(ColumnSource<A, float>(state, columns));
-    if (all_are(double{})) return body(ColumnSource<A, double>(state, columns));
-    if constexpr (A == Arithmetic::count) {
-      if (all_are(std::int32_t{})) return body(ColumnSource<A, std::int32_t>(state, columns));
-    }
+template <Accumulator A, class Body>
+void with_column_source(const State& state, const Samples& samples, const Body& body) {
+  const auto all_are = [&]<class T>(T) {
+    return state.axes.size() == 1 && state.sums.channels() == 1 &&
+           !state.locator.lookups.any_mapped && samples.mask == nullptr &&
+           holds<T>(samples.keys[0]) && (A::traits.counts || holds<T>(samples.weights[0]));
+  };
+  if constexpr (A::traits.counts || std::floating_point<typename A::Weight>) {
+    if (all_are(float{})) return body(ColumnSource<A, float>(samples));
+    if (all_are(double{})) return body(ColumnSource<A, double>(samples));
   }
-  body(ColumnSource<A, AnyType>(state, columns));
+  if constexpr (A::traits.counts) {
+    if (all_are(std::int32_t{})) return body(ColumnSource<A, std::int32_t>(samples));
+  }
+  body(ColumnSource<A, AnyType>(samples));
+}
+
+/// The library instantiates this for a GPU, and a test for a host space.
+template <class Exec>
+void fill_in_teams(const Exec& exec, const FillJob& job, const Samples& samples) {
+  visit_accumulator(job.problem.accumulator, [&]<class A>(A) {
+    with_column_source<A>(*job.state, samples, [&]<class Source>(Source source) {
+      const std::int64_t numbers = std::int64_t{job.problem.cells} + nan_tally + 1;
+      const int passes = job.policy.passes;
+      for (int pass = 0; pass < passes; ++pass) {
+        if (passes > 1) source.confine(share_of(numbers, 1, pass, passes));
+        launch_fill(exec, job.policy.team_shape(), job.problem.items, source,
+                    typename Source::Target(*job.state, job.policy));
+      }
+    });
+  });
 }
 
 }  // namespace facet::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/exec/backend/intrinsics.hpp>
+#include <facet/histogram/detail/accumulators/integer_sum.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -28,8 +29,8 @@ struct DigitPair {
 };
 
 struct SplitWeight {
-  std::uint64_t digit;  ///< the place of `value.low`
-  DigitPair value;
+  std::uint32_t digit = 0;  ///< the place of `value.low`
+  DigitPair value{};
 };
 
 KOKKOS_FORCEINLINE_FUNCTION SplitWeight split_weight(double weight) {
@@ -47,20 +48,20 @@ KOKKOS_FORCEINLINE_FUNCTION SplitWeight split_weight(double weight) {
   const bool finite = exponent != 0x7ffU;
   const std::int64_t nan = fraction != 0 ? 1 : 0;
   const auto negative = static_cast<std::int64_t>(bits >> 63U);
-  return {finite ? place / 64 : finite_digits,
+  return {static_cast<std::uint32_t>(finite ? place / 64 : finite_digits),
           {finite ? low : nan | (1 - negative), finite ? high : nan | negative}};
 }
-
-KOKKOS_FORCEINLINE_FUNCTION std::int64_t wrapping_sum(std::int64_t a, std::int64_t b) {
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
-}
-
-KOKKOS_FORCEINLINE_FUNCTION double wrapping_sum(double a, double b) { return a + b; }
 
 /// What `a + b` passes to the next digit: -1, 0 or 1.
 KOKKOS_FORCEINLINE_FUNCTION int carry_of(std::int64_t a, std::int64_t b) {
   const std::int64_t sum = wrapping_sum(a, b);
   return static_cast<int>(((a ^ sum) & (b ^ sum)) >> 63) & (static_cast<int>(b >> 63) | 1);
+}
+
+/// A digit as it may be added to another sum. The counts of infinities must never carry, so only
+/// their signs are passed on.
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t without_carry(int digit, std::int64_t value) {
+  return digit < finite_digits || value == 0 ? value : value < 0 ? -1 : 1;
 }
 
 /// Adds to a digit that no other thread uses, and returns the carry.
@@ -129,5 +130,52 @@ KOKKOS_INLINE_FUNCTION double round_sum(const std::int64_t* digits, std::uint64_
   };
   return (negative ? -rounded : rounded) * power(scale / 2) * power(scale - scale / 2);
 }
+
+/// The accumulator of `Reproducible` sums. Its words are the digits.
+struct ExactSum {
+  using Weight = double;
+  using Word = std::int64_t;
+  using PrivateWord = Word;
+  using ScratchWord = std::uint32_t;
+  using Partial = SplitWeight;
+
+  static constexpr AccumulatorTraits traits{.digits = exact_digits, .active_digits = 2};
+  static constexpr Word identity = 0;
+
+  static constexpr bool serves(ElementType /*type*/, bool reproducible) { return reproducible; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Partial empty() { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static Partial partial_of(double weight) {
+    return split_weight(weight);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_empty(const Partial& sum) {
+    return sum.value.low == 0 && sum.value.high == 0;
+  }
+
+  /// Refuses a weight with other digits, and any once the higher digit is near overflow.
+  KOKKOS_FORCEINLINE_FUNCTION static bool absorb(Partial& sum, const Partial& other) {
+    if (other.digit != sum.digit || sum.value.high >> 61 != sum.value.high >> 63) return false;
+    sum.value.high += other.value.high + add_digit(sum.value.low, other.value.low);
+    return true;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int combine(Word& digit, Word value) {
+    return add_digit(digit, value);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int combine_atomically(Word* digit, Word value) {
+    return carry_of(Kokkos::atomic_fetch_add(digit, value), value);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int combine_in_scratch(ScratchArray<ScratchWord> halves,
+                                                            std::uint32_t slot, Word value) {
+    return add_in_halves(halves, slot, value);
+  }
+
+  KOKKOS_FUNCTION static double read(const Word* digits, std::uint64_t stride) {
+    return round_sum(digits, stride);
+  }
+};
 
 }  // namespace facet::detail

@@ -13,27 +13,28 @@ namespace facet::detail {
 /// The samples that a host thread takes through each step at once.
 inline constexpr int block_size = 512;
 
-class HostWorker;
+struct Samples;
+class BlockAdder;
 
-/// A block of samples on its way from a `Sink` to the compiled host kernels.
+/// The block of a lambda: samples on their way from a `Sink` to the host's compiled loops.
 struct SampleBuffer {
   // The padding keeps the rows from all falling into the same sets of the cache.
   static constexpr int row = block_size + 8;
-  static constexpr int max_lanes = 2 * limits::weights;
 
   alignas(64) double keys[limits::rank][row];
   union {
-    double real[max_lanes][row];
-    std::int64_t integer[max_lanes][row];
+    double real[most_weight_channels][row];
+    std::int64_t integer[most_weight_channels][row];
   };
-  HostWorker* worker;
+  const Samples* rows;  ///< These rows, as the adder takes them.
+  BlockAdder* adder;
 
-  int waiting;             ///< in the buffer, between runs of items
-  std::int64_t samples;    ///< drained so far
-  std::int64_t malformed;  ///< refused so far
+  int waiting;             ///< Samples in the buffer, between two calls of an `ItemRunner`.
+  std::int64_t drained;    ///< Samples that have left it.
+  std::int64_t malformed;  ///< Samples that the `Sink` has refused.
 
   template <class Weight>
-  auto& lanes() {
+  auto& channels() {
     if constexpr (std::same_as<Weight, double>) {
       return real;
     } else {

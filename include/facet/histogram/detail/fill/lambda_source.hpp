@@ -1,9 +1,9 @@
 #pragma once
 
 #include <facet/histogram/box.hpp>
-#include <facet/histogram/detail/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/sample_buffer.hpp>
+#include <facet/histogram/detail/fill/team_fill.hpp>
 #include <facet/histogram/detail/state.hpp>
-#include <facet/histogram/detail/team_fill.hpp>
 #include <facet/histogram/sink.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -11,7 +11,8 @@
 #include <functional>
 #include <utility>
 
-// The fill from a caller's lambda: the only kernel that is compiled in the caller's program.
+// A caller's lambda as a source. Its kernel is the only one that is compiled in the caller's
+// program.
 
 namespace facet::detail {
 
@@ -56,7 +57,7 @@ class Cursor {
     return step;
   }
 
-  /// With no division, and no branch.
+  /// This step takes no division and no branch.
   KOKKOS_FORCEINLINE_FUNCTION void advance(const Step& step) {
     bool carry = false;
     FACET_UNROLL
@@ -92,20 +93,27 @@ class Cursor {
   Kokkos::Array<std::int64_t, Dimensions> index_;
 };
 
-template <class Sum, int Rank, int Dimensions, class Body>
-class ItemSource {
-  using Target = Sink<Sum, Rank>;
-  using Batch = typename Target::Batch;
+/// Runs `Body` once for each item of a box, with a `Sink`.
+template <class Sink, int Dimensions, class Body>
+class LambdaSource {
+  using A = typename Sink::Accumulator;
+  using Batch = typename Sink::Batch;
+
+  // Each run is indexed by a constant, so those that no `add` uses cost nothing.
+  using Shape = TileShape<1, Sink::capacity, Sink::components * limits::weights, true, true>;
 
  public:
-  static constexpr int items_per_step = 1;
+  static constexpr int items_per_tile = 1;
+
   template <class Exec>
   static void fill(const Exec& exec, State& state, const Box<Dimensions>& box, const Body& body) {
     const std::int64_t items = count_items(box.begin.data(), box.end.data(), Dimensions);
     if (items == 0) return;
     if constexpr (runs_on_host<Exec>) {
       const auto run = [&](SampleBuffer& buffer, std::int64_t begin, std::int64_t end) {
-        Target sink(state.locator.lookups, state.locator.tables, state.sums.weights);
+        const auto& lookups = state.locator.lookups;
+        Sink sink(lookups.axis, lookups.rank, lookups.any_mapped, state.locator.tables,
+                  state.sums.weights);
         sink.buffer_ = &buffer;
         sink.buffered_ = buffer.waiting;
         Cursor<Dimensions> cursor(box, begin);
@@ -117,66 +125,63 @@ class ItemSource {
       };
       fill_items_on_host(exec, state, items, std::cref(run));
     } else {
-      FillProblem problem = state.problem(items);
-      problem.from_lambda = true;
-      const FillPolicy policy = choose_policy(limits_of(exec), problem);
-      TeamFill<Target::arithmetic, Exec, ItemSource>::launch(exec, state, policy, items,
-                                                             {state, policy, box, body});
+      fill_in_teams(exec, limits_of(exec), state, items, box, body);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void feed(typename Target::Thread& thread, Share share) const {
-    const Sums& sums = thread.accumulator.layout();
-    Held<Target::arithmetic> held[Target::holders];
-    Cursor<Dimensions> cursor(box_, share.begin + thread.rank);
-    std::int64_t left = share.end - share.begin - thread.rank;
+  template <class Exec>
+  static void fill_in_teams(const Exec& exec, const DeviceLimits& device, State& state,
+                            std::int64_t items, const Box<Dimensions>& box, const Body& body) {
+    FillProblem problem = state.problem(items);
+    problem.from_lambda = true;
+    const FillPolicy policy = choose_policy(device, problem);
+    launch_fill(exec, policy.team_shape(), items, LambdaSource(box, policy.team_size, body),
+                TeamTarget<A, Sink::capacity>(state, policy));
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void feed(const Team& team, Share share, char* /*scratch*/,
+                                        TileAdder<A>& adder) const {
+    Run<A> runs[Shape::runs];
+    Cursor<Dimensions> cursor(box_, share.begin + team.team_rank());
+    const int threads = team.team_size();
+    std::int64_t left = share.end - share.begin - team.team_rank();
     if constexpr (Batch::size > 1) {
-      const bool batches = sums.weights == 1 && !lookups_.any_mapped;
-      for (; batches && left > (Batch::size - 1) * thread.team_size;
-           left -= Batch::size * thread.team_size) {
-        Batch batch;
+      const bool batches = adder.sums().weights == 1 && !adder.any_mapped;
+      for (; batches && left > (Batch::size - 1) * threads; left -= Batch::size * threads) {
+        Batch batch(Sink::capacity);
         FACET_UNROLL
         for (int place = 0; place < Batch::size; ++place) {
-          Target sink(lookups_, thread.tables, 1);
-          sink.any_mapped_ = false;
+          Sink sink(adder.lookups, adder.rank, false, adder.tables, 1);
           sink.batch_ = &batch;
           sink.place_ = place;
-          run_item(thread, held, cursor, sink);
+          run_item(adder, runs, cursor, sink);
         }
-        batch.add_to(thread, lookups_.axis, held);
+        adder.add(batch, runs);
       }
     }
-    for (; left > 0; left -= thread.team_size) {
-      Target sink(lookups_, thread.tables, sums.weights);
-      run_item(thread, held, cursor, sink);
+    for (; left > 0; left -= threads) {
+      Sink sink(adder.lookups, adder.rank, adder.any_mapped, adder.tables, adder.sums().weights);
+      run_item(adder, runs, cursor, sink);
     }
-    FACET_UNROLL
-    for (int i = 0; i < Target::holders; ++i) {
-      thread.accumulator.release(held[i], i / 2 + i % 2 * sums.weight_lanes());
-    }
+    adder.template flush<Shape>(runs);
   }
 
  private:
-  ItemSource(const State& state, const FillPolicy& policy, const Box<Dimensions>& box,
-             const Body& body)
-      : lookups_(state.locator.first<axis_capacity<Rank>>()),
-        box_(box),
-        step_(Cursor<Dimensions>::step_of(box, policy.team_size)),
-        body_(body) {}
+  LambdaSource(const Box<Dimensions>& box, int team_size, const Body& body)
+      : box_(box), step_(Cursor<Dimensions>::step_of(box, team_size)), body_(body) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void run_item(typename Target::Thread& thread,
-                                            Held<Target::arithmetic>* held,
-                                            Cursor<Dimensions>& cursor, Target& sink) const {
-    sink.thread_ = &thread;
-    sink.held_ = held;
+  KOKKOS_FORCEINLINE_FUNCTION void run_item(TileAdder<A>& adder, Run<A>* runs,
+                                            Cursor<Dimensions>& cursor, Sink& sink) const {
+    sink.adder_ = &adder;
+    sink.runs_ = runs;
     cursor.call(body_, sink, std::make_index_sequence<Dimensions>{});
     cursor.advance(step_);
-    thread.tallies[malformed_tally] += sink.malformed_;
+    adder.tallies[malformed_tally] += sink.malformed_;
   }
 
-  Lookups<axis_capacity<Rank>> lookups_;
   Box<Dimensions> box_;
-  typename Cursor<Dimensions>::Step step_;  // from a thread's item to its next
+  typename Cursor<Dimensions>::Step step_;  // From one of a thread's items to its next.
   Body body_;
 };
 

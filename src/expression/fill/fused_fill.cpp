@@ -1,0 +1,29 @@
+#include "fused_fill.hpp"
+
+#include "exec/loops.hpp"
+#include "expression/host/block_machine.hpp"
+#include "histogram/fill/host/driver.hpp"
+#include "program_source.hpp"
+
+namespace facet::detail {
+
+bool fill_fused(const Instance& instance, FillJob job, const Code& code, InputTypes types) {
+  // On the host, each thread adds a block of results as soon as it has worked them out.
+  const auto source = [&](std::span<BlockAdder* const> adders, Share share) {
+    BlockMachine machine(code, share);
+    RawColumn results[limits::program_arrays];
+    while (const int count = machine.advance()) {
+      for (std::size_t k = 0; k < types.size(); ++k) {
+        results[k] = {machine.result(static_cast<int>(k)), count, 1, *types[k]};
+      }
+      adders[0]->add(arrange(*job.state, {results, types.size()}, machine.condition()), {0, count});
+    }
+  };
+  bool filled = true;
+  by_kind(
+      instance, [&](const auto& gpu) { filled = fill_from_program(gpu, job, code, types); },
+      [&] { fill_on_host(instance, {&job, 1}, std::cref(source)); });
+  return filled;
+}
+
+}  // namespace facet::detail
