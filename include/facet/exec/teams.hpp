@@ -25,13 +25,13 @@ struct WithScratch {
 /// Queues `kernel(team, scratch)` for each thread of each team. `team` has the ranks, sizes and
 /// barrier of Kokkos's team handle, and `scratch` is the team's level-0 scratch memory, aligned to
 /// 8 bytes. The shape must be within `limits_of(exec)`.
-template <int MostThreads = team_size_bound, ExecutionSpace Exec, class Kernel>
+template <ExecutionSpace Exec, class Kernel>
 void launch_teams(const Exec& exec, const char* label, const TeamShape& shape,
                   const Kernel& kernel) {
   if constexpr (launches_on_stream<Exec>) {
-    launch_on_stream<MostThreads>(exec, label, shape, kernel);
+    launch_on_stream(exec, label, shape, kernel);
   } else {
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MostThreads, 1>>;
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size_bound, 1>>;
     // Without the hint, Kokkos may pass a large functor through constant memory, and wait for it.
     const auto teams = Kokkos::Experimental::require(
         Policy(exec, shape.teams, shape.team_size)

@@ -186,11 +186,12 @@ class Sink {
     std::uint32_t cell[1];
     adder_->locate(tile, cell);
     adder_->add(tile, cell, runs_);
-    if (Given != 0 || cell[0] >= adder_->sums().cells) return;
-    // The other weights are 1 as well, as are their squares.
-    for (int k = 1; k < (adder_->sums().squares ? 2 : 1) * weights_; ++k) {
-      if (k != weights_)
-        adder_->writer.write(k * components, {cell[0], Accumulator::partial_of(1)});
+    if constexpr (Given == 0) {  // The other weights are 1 as well, as are their squares.
+      const detail::Sums& sums = adder_->sums();
+      for (int k = 1; cell[0] < sums.cells && k < (sums.squares ? 2 : 1) * weights_; ++k) {
+        if (k != weights_)
+          adder_->writer.write(k * components, cell[0], Accumulator::partial_of(1));
+      }
     }
   }
 

@@ -18,7 +18,7 @@ namespace facet::detail {
 template <class Exec>
 inline constexpr bool launches_on_stream = false;
 
-template <int MostThreads, class Exec, class Kernel>
+template <class Exec, class Kernel>
 void launch_on_stream(const Exec& exec, const char* label, const TeamShape& shape,
                       const Kernel& kernel);
 
@@ -42,14 +42,14 @@ struct ThreadBlock {
 #define FACET_READ_IN_PLACE
 #endif
 
-template <int MostThreads, class Kernel>
-__global__ __launch_bounds__(MostThreads, 1) static void run_thread_block(
+template <class Kernel>
+__global__ __launch_bounds__(team_size_bound, 1) static void run_thread_block(
     const FACET_READ_IN_PLACE Kernel kernel) {
   extern __shared__ double team_scratch[];
   kernel(ThreadBlock{}, reinterpret_cast<char*>(team_scratch));
 }
 
-template <int MostThreads, class Exec, class Kernel>
+template <class Exec, class Kernel>
 void launch_on_stream(const Exec& exec, const char* label, const TeamShape& shape,
                       const Kernel& kernel) {
   const auto check = [&](gpu::Status status) {
@@ -58,7 +58,7 @@ void launch_on_stream(const Exec& exec, const char* label, const TeamShape& shap
   };
   const KernelReport report(exec, label);
   check(FACET_GPU(SetDevice)(gpu::ordinal_of(exec)));
-  const auto* function = reinterpret_cast<const void*>(run_thread_block<MostThreads, Kernel>);
+  const auto* function = reinterpret_cast<const void*>(run_thread_block<Kernel>);
   // A lambda's atomic operations on wide types need the lock arrays, as in Kokkos's own kernels.
 #ifdef KOKKOS_ENABLE_CUDA
   desul::ensure_cuda_lock_arrays_on_device();

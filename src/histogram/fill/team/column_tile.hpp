@@ -115,11 +115,14 @@ struct ColumnTile : Shape {
   KOKKOS_FORCEINLINE_FUNCTION void keys(int axis, const Lookup& lookup, const Tables& tables,
                                         double (&keys)[size]) const {
     const RawColumn& column = key_columns[axis];
-    if (!general || !lookup.maps_keys()) {
-      return visit(column, [&](const auto* data) {
-        load(data, column.stride, place, keys, [&](auto x) { return key_of(lookup, x); });
-      });
-    }
+    if (general && lookup.maps_keys()) return map_keys(column, lookup, tables, keys);
+    visit(column, [&](const auto* data) {
+      load(data, column.stride, place, keys, [&](auto x) { return key_of(lookup, x); });
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void map_keys(const RawColumn& column, const Lookup& lookup,
+                                            const Tables& tables, double (&keys)[size]) const {
     for (int i = 0; i < size; ++i) {
       const double key =
           lookup.mapped_key(exact_at(column, place.item(i)), is_complex_column(column), tables);

@@ -83,17 +83,17 @@ struct Sorter {
       store_half_word(places + 2 * (partition * layout.capacity + position), layout.place_of(cell));
       return true;
     };
-    Addend<Count> run;
+    Run<Count> run;
     const auto sort = [&](const typename Columns::Tile& /*tile*/,
                           const std::uint32_t(&cells)[tile_size]) {
       adder.tally(cells);
       FACET_UNROLL
       for (int i = 0; i < tile_size; ++i) {
         if (cells[i] >= adder.sums().cells) continue;
-        Addend<Count> addend{cells[i], 1};
-        if (run.absorb(addend)) continue;
-        if (recurs(cells, i)) Kokkos::kokkos_swap(run, addend);
-        if (addend.sum != 1 || !stage(addend.cell)) adder.writer.write(0, addend);
+        std::uint32_t cell = cells[i];
+        std::uint32_t count = 1;
+        if (run.absorbs(cell, count, recurs(cells, i))) continue;
+        if (count != 1 || !stage(cell)) adder.writer.write(0, cell, count);
       }
     };
 

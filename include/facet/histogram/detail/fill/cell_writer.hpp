@@ -32,24 +32,26 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_word(const Sums& sums, std::uint64_t word
   }
 }
 
-/// Some weight on its way into one channel of a cell.
-template <Accumulator A>
-struct Addend {
-  std::uint32_t cell = 0;
-  typename A::Partial sum = A::empty();
-
-  /// Adds `other` if it goes to the same place, and there is room.
-  KOKKOS_FORCEINLINE_FUNCTION bool absorb(const Addend& other) {
-    return other.cell == cell && A::absorb(sum, other.sum);
-  }
-};
-
 /// The sum of a run of samples in one cell, which a thread keeps in registers. A cell starts a new
 /// run only when it comes again soon. So a spike or sorted data costs no atomic operations, and a
 /// stray sample does not end the run.
 template <Accumulator A>
-struct Run : Addend<A> {
+struct Run {
+  std::uint32_t cell = 0;
   std::uint32_t previous = 0;  ///< The latest cell, where samples come one at a time.
+  typename A::Partial sum = A::empty();
+
+  /// Returns whether the run has absorbed some weight for a cell. If not, and a new run `starts`,
+  /// the arguments are swapped with the old run. Either way, they remain to be written.
+  KOKKOS_FORCEINLINE_FUNCTION bool absorbs(std::uint32_t& other_cell, typename A::Partial& other,
+                                           bool starts) {
+    if (other_cell == cell && A::absorb(sum, other)) return true;
+    if (starts) {
+      Kokkos::kokkos_swap(cell, other_cell);
+      Kokkos::kokkos_swap(sum, other);
+    }
+    return false;
+  }
 };
 
 /// Whether sample `i` of a tile should start a run. Only a few are asked, to keep the rest cheap.
@@ -114,34 +116,33 @@ class CellWriter {
     add_all(std::false_type{});
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void flush(const Addend<A>& run, int channel) const {
-    if (!A::is_empty(run.sum)) write(channel, run);
+  KOKKOS_FORCEINLINE_FUNCTION void flush(const Run<A>& run, int channel) const {
+    if (!A::is_empty(run.sum)) write(channel, run.cell, run.sum);
   }
 
   /// Adds to memory at once. `InCopy` promises that the strategy is `team_copies`.
   template <bool InCopy = false>
-  KOKKOS_FORCEINLINE_FUNCTION void write(int channel, const Addend<A>& addend) const {
-    const std::uint64_t word = A::traits.counts ? addend.cell : sums_.word(channel, addend.cell);
+  KOKKOS_FORCEINLINE_FUNCTION void write(int channel, std::uint32_t cell,
+                                         const typename A::Partial& sum) const {
+    const std::uint64_t word = A::traits.counts ? cell : sums_.word(channel, cell);
     if constexpr (has_carries<A>) {
       const std::uint64_t stride = sums_.cells;
-      const std::uint64_t low = word + addend.sum.digit * stride;
-      const int carry = write_word<InCopy>(
-          low + stride, addend.sum.value.high + write_word<InCopy>(low, addend.sum.value.low));
+      const std::uint64_t low = word + sum.digit * stride;
+      const int carry =
+          write_word<InCopy>(low + stride, sum.value.high + write_word<InCopy>(low, sum.value.low));
       if (carry != 0) carry_atomically<A>(sums_.words, low + 2 * stride, stride, carry);
     } else {
-      write_word<InCopy>(word, addend.sum);
+      write_word<InCopy>(word, sum);
     }
   }
 
  private:
   template <bool InCopy = false>
-  KOKKOS_FORCEINLINE_FUNCTION void add_one(Addend<A>& run, int channel, std::uint32_t cell,
+  KOKKOS_FORCEINLINE_FUNCTION void add_one(Run<A>& run, int channel, std::uint32_t cell,
                                            Weight weight, bool starts_run) const {
     if (has_carries<A> && weight == 0) return;  // Its digits are not those of the other weights.
-    Addend<A> addend{cell, A::partial_of(weight)};
-    if (run.absorb(addend)) return;
-    if (starts_run) Kokkos::kokkos_swap(run, addend);
-    write<InCopy>(channel, addend);
+    auto sum = A::partial_of(weight);
+    if (!run.absorbs(cell, sum, starts_run)) write<InCopy>(channel, cell, sum);
   }
 
   template <bool InCopy>

@@ -65,18 +65,18 @@ struct TileAdder {
   template <class Tile>
   KOKKOS_FORCEINLINE_FUNCTION void locate(const Tile& tile,
                                           std::uint32_t (&cells)[Tile::size]) const {
-    // In a loop that is not unrolled, the first axis shares the code of the others.
-    constexpr int first = Tile::in_registers || Tile::most_axes == 1 ? 1 : 0;
-    std::uint32_t cell_count = first == 1 ? lookups[0].extent : 1;
-    FACET_UNROLL
-    for (int i = 0; i < Tile::size; ++i) cells[i] = 0;
-    if constexpr (first == 1) locate_along(tile, 0, lookups[0], tables, cells);
-    FACET_UNROLL_BY((Tile::in_registers ? Tile::most_axes : 1))
-    for (int axis = first; axis < Tile::most_axes; ++axis) {
-      if (axis >= tile.axes()) break;
-      std::uint32_t indices[Tile::size];
-      locate_along(tile, axis, lookups[axis], tables, indices);
-      append_axis(cells, cell_count, indices, lookups[axis].extent);
+    std::uint32_t cell_count = 1;
+    if constexpr (Tile::in_registers || Tile::most_axes == 1) {
+      locate_along(tile, 0, lookups[0], tables, cells);
+      cell_count = lookups[0].extent;
+      FACET_UNROLL
+      for (int axis = 1; axis < Tile::most_axes; ++axis) {
+        if (axis < tile.axes()) append(tile, axis, cells, cell_count);
+      }
+    } else {  // All axes share one copy of the lookup's code.
+      FACET_UNROLL
+      for (int i = 0; i < Tile::size; ++i) cells[i] = 0;
+      for (int axis = 0; axis < tile.axes(); ++axis) append(tile, axis, cells, cell_count);
     }
     if (tile.is_full()) return;
     FACET_UNROLL
@@ -150,6 +150,15 @@ struct TileAdder {
   }
 
  private:
+  template <class Tile>
+  KOKKOS_FORCEINLINE_FUNCTION void append(const Tile& tile, int axis,
+                                          std::uint32_t (&cells)[Tile::size],
+                                          std::uint32_t& cell_count) const {
+    std::uint32_t indices[Tile::size];
+    locate_along(tile, axis, lookups[axis], tables, indices);
+    append_axis(cells, cell_count, indices, lookups[axis].extent);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int channel_of(int weight_channel, int power) const {
     return weight_channel + power * sums().weight_channels();
   }
