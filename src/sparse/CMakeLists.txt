@@ -1,10 +1,12 @@
 facet_add_component(sparse)
-facet_add_unit(facet_sparse structure convert.cpp descriptor.cpp elements.cpp entries.cpp matrix.cpp
-               packed.cpp sort.cpp storage.cpp validate.cpp work_space.cpp)
-facet_add_unit(facet_sparse products coo_product.cpp csr_product.cpp multiply.cpp
-               packed_product.cpp)
-facet_add_unit(facet_sparse plans balance.cpp balanced_product.cpp plan.cpp policy.cpp
-               sliced_product.cpp slices.cpp)
+facet_add_unit(facet_sparse formats storage.cpp formats/descriptor.cpp formats/elements.cpp
+               formats/matrix.cpp formats/validate.cpp)
+facet_add_unit(facet_sparse convert convert/convert.cpp convert/entries.cpp convert/pack.cpp
+               convert/sort.cpp)
+facet_add_unit(facet_sparse products products/coo_product.cpp products/csr_product.cpp
+               products/multiply.cpp products/packed_product.cpp products/workspace.cpp)
+facet_add_unit(facet_sparse plan plan/balance.cpp plan/balanced_product.cpp plan/plan.cpp
+               plan/policy.cpp plan/sliced_ell.cpp plan/sliced_product.cpp)
 target_compile_definitions(facet_sparse PUBLIC FACET_HAS_SPARSE)
 facet_vectorise_host_loops(facet_sparse)
 

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <optional>
 
-#include "loop.hpp"
+#include "loops.hpp"
 
 /// Memory in which the kernels of conversions and plans leave their results.
 namespace facet::sparse::detail {

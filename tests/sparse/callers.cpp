@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "reference.hpp"
-#include "sparse/balance.hpp"
-#include "sparse/work_space.hpp"
+#include "sparse/plan/balance.hpp"
+#include "sparse/products/workspace.hpp"
 #include "support/openmp.hpp"
 
 // Calls from several threads, from inside OpenMP regions, and with floating-point traps.

@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "reference.hpp"
-#include "sparse/balanced_kernel.hpp"
-#include "sparse/csr.hpp"
+#include "sparse/plan/balanced_kernel.hpp"
+#include "sparse/products/csr_kernels.hpp"
 
 // The kernels for GPUs, run on the host with the lanes of each kind of GPU. One thread takes all
 // lanes in turn, so a kernel that counted on a thread for each would fail.

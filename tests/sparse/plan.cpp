@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "reference.hpp"
-#include "sparse/balance.hpp"
-#include "sparse/policy.hpp"
+#include "sparse/plan/balance.hpp"
+#include "sparse/plan/policy.hpp"
 
 namespace facet::sparse::test {
 namespace {

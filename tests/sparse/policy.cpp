@@ -1,4 +1,4 @@
-#include "sparse/policy.hpp"
+#include "sparse/plan/policy.hpp"
 
 #include "reference.hpp"
 #include "support/described_gpus.hpp"

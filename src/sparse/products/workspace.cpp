@@ -1,4 +1,4 @@
-#include "work_space.hpp"
+#include "workspace.hpp"
 
 #include <list>
 #include <memory>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "exec/events.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "entries.hpp"
+#include "elements.hpp"
 
 namespace facet::sparse::detail {
 
@@ -63,11 +63,5 @@ struct Blocks {
     return offsets[word / side] + entries_in(word / side, static_cast<int>(word % side));
   }
 };
-
-/// From canonical entries.
-Matrix pack(const Location& location, const Entries& entries);
-
-/// The result is canonical.
-Entries unpack(const Instance& instance, const Matrix& packed);
 
 }  // namespace facet::sparse::detail

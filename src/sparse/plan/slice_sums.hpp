@@ -6,7 +6,7 @@
 
 #include "exec/backend/simd.hpp"
 #include "exec/backend/warp.hpp"
-#include "slices.hpp"
+#include "sliced_ell.hpp"
 
 /// The sums of a slice's lanes. What becomes of them is up to the form.
 namespace facet::sparse::detail {

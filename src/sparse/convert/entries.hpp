@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "elements.hpp"
+#include "sparse/formats/elements.hpp"
 
 namespace facet::sparse::detail {
 
@@ -55,6 +55,12 @@ void find_pointers(const Instance& instance, const Entries& entries, const Eleme
 
 /// Canonical entries in the format's encoding, with their own type of values.
 Matrix encode(const Location& location, const Entries& entries, const Format& format);
+
+/// Builds a packed matrix from canonical entries.
+Matrix pack(const Location& location, const Entries& entries);
+
+/// Lists the entries of a packed matrix, in canonical order.
+Entries unpack(const Instance& instance, const Matrix& packed);
 
 [[noreturn]] void refuse_value(int64_t row, int64_t column, ElementType type);
 

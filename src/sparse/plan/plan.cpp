@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "balance.hpp"
-#include "entries.hpp"
 #include "policy.hpp"
-#include "product.hpp"
-#include "slices.hpp"
+#include "sliced_ell.hpp"
+#include "sparse/convert/entries.hpp"
+#include "sparse/products/product.hpp"
 
 namespace facet::sparse {
 namespace detail {

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 
-#include "types.hpp"
+#include "sparse/types.hpp"
 
 namespace facet::sparse::detail {
 

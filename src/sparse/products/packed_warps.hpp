@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "exec/backend/warp.hpp"
-#include "loop.hpp"
-#include "packed.hpp"
 #include "product.hpp"
+#include "sparse/formats/bitmap_blocks.hpp"
+#include "sparse/loops.hpp"
 
 /// The plain packed product on a GPU. A warp takes a run of neighbouring blocks, with a lane for
 /// each row, and a second kernel adds up the runs of each row.

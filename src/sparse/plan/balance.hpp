@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "policy.hpp"
-#include "slices.hpp"
+#include "sliced_ell.hpp"
 
 /// The balanced form: slices whose lanes all have about the same work, however uneven the rows are.
 /// A row takes 1, 2, 4 or more neighbouring lanes, beside others with pieces as long. The longest

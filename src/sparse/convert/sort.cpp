@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "entries.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <limits>
 
-#include "entries.hpp"
 #include "policy.hpp"
-#include "product.hpp"
-#include "storage.hpp"
+#include "sparse/convert/entries.hpp"
+#include "sparse/products/product.hpp"
+#include "sparse/storage.hpp"
 
 /// The two forms that store a matrix in slices. A slice is a few lanes that go through their
 /// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a

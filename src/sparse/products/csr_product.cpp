@@ -1,8 +1,8 @@
 #include <array>
 #include <cstdint>
 
-#include "csr.hpp"
-#include "loop.hpp"
+#include "csr_kernels.hpp"
+#include "sparse/loops.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "exec/loops.hpp"
 #include "exec/search.hpp"
-#include "exec/stretches.hpp"
+#include "exec/shares.hpp"
 #include "types.hpp"
 
 /// The loops of the execution layer, and their grain for sparse matrices.

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "entries.hpp"
-#include "packed.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "types.hpp"
+#include "sparse/types.hpp"
 
 namespace facet::sparse::detail {
 namespace {

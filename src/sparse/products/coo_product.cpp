@@ -1,6 +1,6 @@
-#include "elements.hpp"
-#include "loop.hpp"
 #include "product.hpp"
+#include "sparse/formats/elements.hpp"
+#include "sparse/loops.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <numeric>
 
-#include "elements.hpp"
-#include "loop.hpp"
 #include "product.hpp"
+#include "sparse/formats/elements.hpp"
+#include "sparse/loops.hpp"
 
 namespace facet::sparse {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "elements.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse {
 

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "elements.hpp"
 #include "exec/lanes.hpp"
 #include "product.hpp"
+#include "sparse/formats/elements.hpp"
 
 /// Products on the buffers of a CSR matrix, with a GPU's vector lanes sharing each row. This is the
 /// "CSR vector" kernel of Bell and Garland.

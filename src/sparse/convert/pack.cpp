@@ -1,6 +1,6 @@
-#include "packed.hpp"
-
-#include "storage.hpp"
+#include "entries.hpp"
+#include "sparse/formats/bitmap_blocks.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "exec/backend/loads.hpp"
 #include "exec/lanes.hpp"
-#include "types.hpp"
+#include "sparse/types.hpp"
 
 /// What the kernels of all forms share.
 namespace facet::sparse::detail {

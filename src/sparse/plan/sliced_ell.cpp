@@ -1,4 +1,4 @@
-#include "slices.hpp"
+#include "sliced_ell.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "types.hpp"
+#include "sparse/types.hpp"
 
 namespace facet::sparse {
 namespace {

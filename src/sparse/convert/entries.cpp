@@ -1,7 +1,6 @@
 #include "entries.hpp"
 
-#include "packed.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {

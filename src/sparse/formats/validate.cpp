@@ -1,8 +1,8 @@
 #include <facet/sparse/matrix.hpp>
 
+#include "bitmap_blocks.hpp"
 #include "elements.hpp"
-#include "packed.hpp"
-#include "storage.hpp"
+#include "sparse/storage.hpp"
 
 namespace facet::sparse {
 namespace detail {

@@ -1,10 +1,10 @@
 #include <array>
 
 #include "exec/backend/simd.hpp"
-#include "packed.hpp"
 #include "packed_warps.hpp"
 #include "product.hpp"
-#include "work_space.hpp"
+#include "sparse/formats/bitmap_blocks.hpp"
+#include "workspace.hpp"
 
 namespace facet::sparse::detail {
 namespace {

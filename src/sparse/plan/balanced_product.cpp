@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "balanced_kernel.hpp"
-#include "work_space.hpp"
+#include "sparse/products/workspace.hpp"
 
 namespace facet::sparse::detail {
 namespace {
