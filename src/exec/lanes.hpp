@@ -46,7 +46,7 @@ void for_each_in_lanes(const Exec& exec, const char* label, std::int64_t items, 
   Kokkos::parallel_for(kernel_label(label), teams, ItemPerThread<Body>{body, items});
 }
 
-/// How many of a device's lanes should share a sum of about so many terms, so that each has a few.
+/// The number of lanes that should share a sum of about `terms` terms, so that each has a few.
 inline int lanes_for(std::int64_t terms, int device_lanes) {
   return static_cast<int>(
       std::bit_floor(static_cast<unsigned>(std::clamp<std::int64_t>(terms / 4, 1, device_lanes))));

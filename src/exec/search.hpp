@@ -5,12 +5,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-// Searches that kernels can call. `is_before` holds for the numbers below some bound, and no
+// Binary searches for kernels. `is_before` must hold for all numbers below some bound, and no
 // others.
 
 namespace facet::detail {
 
-/// The first of [first, last) for which `is_before` fails, or `last`.
+/// Returns the first number in [first, last) for which `is_before` is false, or else `last`.
 FACET_CALLS_BACK
 template <class Predicate>
 KOKKOS_FUNCTION std::int64_t bisect(std::int64_t first, std::int64_t last,
@@ -26,7 +26,7 @@ KOKKOS_FUNCTION std::int64_t bisect(std::int64_t first, std::int64_t last,
   return first;
 }
 
-/// As `bisect`, but fastest when the answer is near `first`.
+/// An exponential search: as `bisect`, but faster when the answer is near `first`.
 template <class Predicate>
 KOKKOS_FUNCTION std::int64_t gallop(std::int64_t first, std::int64_t last,
                                     const Predicate& is_before) {

@@ -7,28 +7,28 @@
 #include "loops.hpp"
 #include "search.hpp"
 
-// Loops in which a thread takes a stretch of consecutive items.
+// Loops in which each thread takes consecutive items.
 
 namespace facet::detail {
 
-/// Runs `body(first, last)` on the host, on stretches of [0, items) that have equal work, and
-/// waits. `work_before(i)` rises with i, and `grain` is in its units. With several stretches for
-/// each thread, they go to whichever thread is free.
+/// Splits [0, items) into shares of equal work, runs `body(first, last)` for each on the host, and
+/// waits. `work_before(i)` is the work of all items below i, and `grain` is in its units. If there
+/// are several shares for each thread, they go to whichever thread is free.
 template <class Work, class Body>
-void for_each_stretch(const Instance& host, const char* label, std::int64_t items,
-                      const Work& work_before, const Body& body, std::int64_t grain,
-                      int stretches_per_thread = 1) {
+void for_each_share(const Instance& host, const char* label, std::int64_t items,
+                    const Work& work_before, const Body& body, std::int64_t grain,
+                    int shares_per_thread = 1) {
   const std::int64_t work = work_before(items);
   const int threads = workers_for(host, work, grain);
-  const int stretches = threads > 1 ? threads * stretches_per_thread : 1;
+  const int shares = threads > 1 ? threads * shares_per_thread : 1;
   const auto item_at = [&](std::int64_t done) {
     return bisect(0, items, [&](std::int64_t i) { return work_before(i) < done; });
   };
-  const auto run = [&](std::int64_t stretch) {
-    const Share share = share_of(work, 1, static_cast<int>(stretch), stretches);
-    body(item_at(share.begin), stretch + 1 < stretches ? item_at(share.end) : items);
+  const auto run = [&](std::int64_t number) {
+    const Share share = share_of(work, 1, static_cast<int>(number), shares);
+    body(item_at(share.begin), number + 1 < shares ? item_at(share.end) : items);
   };
-  for_each_part(host, label, stretches, std::cref(run));
+  for_each_part(host, label, shares, std::cref(run));
 }
 
 /// Splits [0, items) into chunks that one thread walks through in order.

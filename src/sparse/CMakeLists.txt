@@ -1,6 +1,6 @@
 facet_add_component(sparse)
-facet_add_unit(facet_sparse formats storage.cpp formats/descriptor.cpp formats/elements.cpp
-               formats/matrix.cpp formats/validate.cpp)
+facet_add_unit(facet_sparse formats storage.cpp formats/descriptor.cpp formats/matrix.cpp
+               formats/validate.cpp)
 facet_add_unit(facet_sparse convert convert/convert.cpp convert/entries.cpp convert/pack.cpp
                convert/sort.cpp)
 facet_add_unit(facet_sparse products products/coo_product.cpp products/csr_product.cpp

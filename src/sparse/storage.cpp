@@ -1,38 +1,27 @@
 #include "storage.hpp"
 
-#include <limits>
-
 #include "exec/scan.hpp"
 
 namespace facet::sparse::detail {
-namespace {
 
-constexpr int64_t nothing_offered = std::numeric_limits<int64_t>::max();
-
-struct Scan {
-  int64_t* numbers;
-
-  KOKKOS_FUNCTION void operator()(int64_t i, int64_t& sum, bool final) const {
+int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count) {
+  const auto add = KOKKOS_LAMBDA(int64_t i, int64_t& sum, bool final) {
     const int64_t number = numbers[i];
     if (final) numbers[i] = sum;
     sum += number;
-  }
-};
-
-}  // namespace
-
-int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count) {
-  return facet::detail::scan(instance, "facet::sparse::scan", count, Scan{numbers});
+  };
+  return facet::detail::scan(instance, "facet::sparse::scan", count, add);
 }
 
-Least::Least(const Instance& instance) : least_(instance, "sparse::least", 1) {
-  copy_bytes(least_.buffer,
-             Buffer(Kokkos::DefaultHostExecutionSpace(), &nothing_offered, sizeof(int64_t)));
+AtomicMinimum::AtomicMinimum(const Instance& instance) : minimum_(instance, "sparse::minimum", 1) {
+  copy_bytes(minimum_.buffer, Buffer(Kokkos::DefaultHostExecutionSpace(), &none, sizeof(none)));
 }
 
-std::optional<int64_t> Least::result() const {
-  const int64_t least = least_.on_host(0);
-  return least == nothing_offered ? std::nullopt : std::optional(least);
+std::optional<int64_t> AtomicMinimum::result() const {
+  int64_t minimum = 0;
+  copy_bytes(Buffer(Kokkos::DefaultHostExecutionSpace(), &minimum, sizeof(minimum)),
+             minimum_.buffer);
+  return minimum == none ? std::nullopt : std::optional(minimum);
 }
 
 void clear(const Instance& instance, const Buffer& buffer) {

@@ -4,6 +4,7 @@
 #include <facet/array/location.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <limits>
 #include <optional>
 
 #include "loops.hpp"
@@ -16,19 +17,13 @@ template <class T>
 struct Storage {
   Buffer buffer;
   T* data = nullptr;
+  int64_t count = 0;
 
   Storage() = default;
-  Storage(const Location& location, const char* label, int64_t count)
-      : buffer(Buffer::allocate(location, label, static_cast<std::size_t>(count) * sizeof(T))),
-        data(static_cast<T*>(buffer.data())) {}
-
-  /// Waits for the instance.
-  [[nodiscard]] T on_host(int64_t i) const {
-    T value{};
-    copy_bytes(Buffer(Kokkos::DefaultHostExecutionSpace(), &value, sizeof(T)),
-               buffer.part(i * sizeof(T), sizeof(T)));
-    return value;
-  }
+  Storage(const Location& location, const char* label, int64_t objects)
+      : buffer(Buffer::allocate(location, label, static_cast<std::size_t>(objects) * sizeof(T))),
+        data(static_cast<T*>(buffer.data())),
+        count(objects) {}
 };
 
 /// Sets every byte to zero.
@@ -37,30 +32,31 @@ void clear(const Instance& instance, const Buffer& buffer);
 /// Replaces each of `count` numbers by the sum of those before it. Waits, and returns the total.
 int64_t exclusive_scan(const Instance& instance, int64_t* numbers, int64_t count);
 
-/// The least of the numbers that kernels offer, such as the position of the first fault.
-class Least {
+/// The minimum of the numbers that kernels report, such as the position of the first fault.
+class AtomicMinimum {
  public:
-  struct Offer {
-    int64_t* least;
+  struct Report {
+    int64_t* minimum;
 
     KOKKOS_FUNCTION void operator()(int64_t number) const {
-      if (number < Kokkos::atomic_load(least)) Kokkos::atomic_min(least, number);
+      if (number < Kokkos::atomic_load(minimum)) Kokkos::atomic_min(minimum, number);
     }
   };
 
-  explicit Least(const Instance& instance);
+  explicit AtomicMinimum(const Instance& instance);
 
-  [[nodiscard]] Offer offer() const { return {least_.data}; }
+  [[nodiscard]] Report reporter() const { return {minimum_.data}; }
 
-  /// Waits for the instance.
+  /// Waits for the instance. The result is empty if no number was reported.
   [[nodiscard]] std::optional<int64_t> result() const;
 
  private:
-  Storage<int64_t> least_;
+  static constexpr int64_t none = std::numeric_limits<int64_t>::max();
+  Storage<int64_t> minimum_;
 };
 
-/// Gives each item's outputs their place, in the items' order: `count(i)` says how many item i has,
-/// and `emit(i, place)` writes them and returns that number again.
+/// Stream compaction in two passes, which keeps the items' order. `count(i)` returns the number of
+/// item i's outputs. `emit(i, place)` writes them from `place` on, and returns that number again.
 class Compaction {
  public:
   template <class Count>
@@ -69,8 +65,7 @@ class Compaction {
         label_(label),
         chunks_(instance, items),
         places_(instance, "sparse::places", chunks_.count) {
-    for_each(instance, label, chunks_.count, Counting<Count>{chunks_, places_.data, count},
-             grain_for(chunks_.length));
+    for_each_chunk(instance, label, chunks_, Pass<Count, false>{chunks_, places_.data, count});
     total_ = exclusive_scan(instance, places_.data, chunks_.count);
   }
 
@@ -78,32 +73,25 @@ class Compaction {
 
   template <class Emit>
   void emit(const Emit& emit) const {
-    for_each(instance_, label_, chunks_.count, Emitting<Emit>{chunks_, places_.data, emit},
-             grain_for(chunks_.length));
+    for_each_chunk(instance_, label_, chunks_, Pass<Emit, true>{chunks_, places_.data, emit});
   }
 
-  template <class Count>
-  struct Counting {
+  template <class Body, bool Emits>
+  struct Pass {
     Chunks chunks;
     int64_t* places;
-    Count count;
+    Body body;
 
     KOKKOS_FUNCTION void operator()(int64_t chunk) const {
-      int64_t sum = 0;
-      for (int64_t i = chunks.first(chunk); i < chunks.last(chunk); ++i) sum += count(i);
-      places[chunk] = sum;
-    }
-  };
-
-  template <class Emit>
-  struct Emitting {
-    Chunks chunks;
-    const int64_t* places;
-    Emit emit;
-
-    KOKKOS_FUNCTION void operator()(int64_t chunk) const {
-      int64_t place = places[chunk];
-      for (int64_t i = chunks.first(chunk); i < chunks.last(chunk); ++i) place += emit(i, place);
+      int64_t place = Emits ? places[chunk] : 0;
+      for (int64_t i = chunks.first(chunk); i < chunks.last(chunk); ++i) {
+        if constexpr (Emits) {
+          place += body(i, place);
+        } else {
+          place += body(i);
+        }
+      }
+      if (!Emits) places[chunk] = place;
     }
   };
 

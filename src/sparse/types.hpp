@@ -12,6 +12,7 @@
 
 namespace facet::sparse::detail {
 
+using facet::detail::divide_up;
 using facet::detail::message;
 using std::int64_t;
 
@@ -20,7 +21,7 @@ using Wide = Kokkos::complex<double>;
 
 using IndexTypes = TypeList<std::int8_t, std::int16_t, std::int32_t, std::int64_t>;
 
-/// What products with such values compute in.
+/// The type in which products with such values are computed.
 template <class Value>
 using ScalarOf = std::conditional_t<std::same_as<Value, Float16>, float, Value>;
 
@@ -44,13 +45,11 @@ inline ElementType index_type_for(int64_t highest) {
   return holds(ElementType::i32, highest) ? ElementType::i32 : ElementType::i64;
 }
 
-/// As `facet::visit`, for a type known to be in a list that is a stretch of `ElementTypes`.
+/// As `facet::visit`, for a type that is in `list`. The list is consecutive in `ElementTypes`.
 template <class First, class... Rest, class Body>
 decltype(auto) visit_in(TypeList<First, Rest...> list, ElementType type, const Body& body) {
   const int position = static_cast<int>(type) - static_cast<int>(element_type_of<First>);
   return facet::detail::visit_position(list, position, body);
 }
-
-using facet::detail::divide_up;
 
 }  // namespace facet::sparse::detail

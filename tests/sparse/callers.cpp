@@ -9,7 +9,6 @@
 
 #include "reference.hpp"
 #include "sparse/plan/balance.hpp"
-#include "sparse/products/workspace.hpp"
 #include "support/openmp.hpp"
 
 // Calls from several threads, from inside OpenMP regions, and with floating-point traps.
@@ -91,14 +90,14 @@ TEST_P(Callers, ShareAPlanOfEachForm) {
 TEST_P(Callers, ShareAPlanThatReordersX) {
   const detail::Entries entries =
       detail::canonical(instance, detail::list_entries(instance, coo_of(instance, matrix)), f64);
-  const auto pointers = detail::Field::allocate(instance, "pointers", i64, matrix.rows + 1);
+  const auto pointers = detail::ElementBuffer::allocate(instance, "pointers", i64, matrix.rows + 1);
   detail::find_pointers(instance, entries, pointers.elements);
   const detail::Multiplier multiplier = detail::balanced_multiplier(
       instance,
       detail::balance(instance, entries, static_cast<const int64_t*>(pointers.buffer.data()),
                       {.lanes = detail::slice_lanes(facet::detail::limits_of(instance)),
-                       .usual_piece = 16,
-                       .longest_piece = 16,
+                       .usual_segment = 16,
+                       .longest_segment = 16,
                        .window = 8,
                        .reorder_columns = true}));
   check_two_threads([&](const Instance& on, const Matrix& x, const Matrix& y) {
@@ -108,17 +107,17 @@ TEST_P(Callers, ShareAPlanThatReordersX) {
 }
 
 // The races above depend on timing. Here the second product is sure to start during the first.
-TEST(WorkSpaces, AreAddedOnTheHostOnlyForProductsThatOverlap) {
+TEST(Workspaces, AreAddedOnTheHostOnlyForProductsThatOverlap) {
   const Host host;
   const detail::Vectors none{nullptr, Descriptor::dense(0, 1, f64)};
   const detail::Product product{none, none, 1, 0, false};
   std::vector<std::byte*> given;
   detail::Multiplier multiplier;
-  multiplier = detail::with_work_space(
+  multiplier = detail::with_workspace(
       host, {.bytes = 64, .zero_bytes = 8},
-      [&](const Instance& on, const detail::Product& same, std::byte* work_space) {
-        EXPECT_EQ(std::count(work_space, work_space + 8, std::byte{0}), 8);
-        given.push_back(work_space);
+      [&](const Instance& on, const detail::Product& same, std::byte* workspace) {
+        EXPECT_EQ(std::count(workspace, workspace + 8, std::byte{0}), 8);
+        given.push_back(workspace);
         if (given.size() == 3 || given.size() == 5)
           std::thread([&] { multiplier(on, same); }).join();
       });

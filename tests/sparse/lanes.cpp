@@ -48,12 +48,12 @@ TEST_P(Lanes, ShareTheRowsOfACsrMatrix) {
 }
 
 TEST_P(Lanes, TakeARowEachWithShortOffsets) {
-  const detail::Pieces rows = detail::whole_rows(host, matrix.rows, pointers().data());
-  detail::Slices slices = detail::lay_out(host, entries(), rows, lanes, true);
-  detail::fill(host, entries(), rows, slices);
+  const detail::Segments rows = detail::whole_rows(host, matrix.rows, pointers().data());
+  detail::SlicedEll slices = detail::count_steps(host, entries(), rows, lanes, true);
+  detail::fill_slices(host, entries(), rows, slices);
   check(Operation::plain, [&](const detail::Product& product) {
     const detail::Operands<double> operands(product);
-    const detail::Sliced<double, std::uint16_t> sliced(slices, operands);
+    const detail::SliceSums<double, std::uint16_t> sliced(slices, operands);
     for (int row = 0; row < matrix.rows; ++row) {
       for (int64_t vector = 0; vector < operands.vectors; ++vector) {
         operands.store(row, vector, sliced.sum_lane<4, 1>(row / lanes, row % lanes, vector)[0]);
@@ -63,18 +63,18 @@ TEST_P(Lanes, TakeARowEachWithShortOffsets) {
 }
 
 TEST_P(Lanes, FinishEveryRowOfTheBalancedForm) {
-  for (const int piece : {2, 16}) {
-    const detail::Balanced balanced = detail::balance(
+  for (const int segment : {2, 16}) {
+    const detail::BalancedMatrix balanced = detail::balance(
         host, entries(), pointers().data(),
-        {.lanes = lanes, .usual_piece = piece, .longest_piece = piece, .window = 70});
-    const detail::WorkSpaceLayout layout = balanced.work_space();
-    std::vector<std::byte> work_space(layout.bytes);
+        {.lanes = lanes, .usual_segment = segment, .longest_segment = segment, .window = 70});
+    const detail::WorkspaceLayout layout = balanced.workspace();
+    std::vector<std::byte> workspace(layout.bytes);
     check(Operation::plain, [&](const detail::Product& product) {
       const detail::Operands<double> all(product);
       for (int64_t vector = 0; vector < all.vectors; ++vector) {
         const detail::MultiplyPanel<double> panel(balanced.panels[0], all.only(vector),
-                                                  work_space.data(), layout);
-        detail::multiply_in_lanes(host, panel, piece == 2);
+                                                  workspace.data(), layout);
+        detail::multiply_in_lanes(host, panel, segment == 2);
       }
     });
   }

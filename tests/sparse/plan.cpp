@@ -81,18 +81,19 @@ TEST_P(Plans, BalanceInEveryLayout) {
   for (const Reference& matrix : {every_length, uneven(201, 1500, f64), scattered(3, 2, 4, f64)}) {
     const detail::Entries entries =
         detail::canonical(instance, detail::list_entries(instance, coo_of(instance, matrix)), f64);
-    const auto pointers = detail::Field::allocate(instance, "pointers", i64, matrix.rows + 1);
+    const auto pointers =
+        detail::ElementBuffer::allocate(instance, "pointers", i64, matrix.rows + 1);
     detail::find_pointers(instance, entries, pointers.elements);
     for (const detail::Balancing& choices :
-         {detail::Balancing{.lanes = lanes, .usual_piece = 1, .longest_piece = 1, .window = 1},
-          {.lanes = lanes, .usual_piece = 2, .longest_piece = 3, .window = 7, .panels = 3},
+         {detail::Balancing{.lanes = lanes, .usual_segment = 1, .longest_segment = 1, .window = 1},
+          {.lanes = lanes, .usual_segment = 2, .longest_segment = 3, .window = 7, .panels = 3},
           {.lanes = lanes,
-           .usual_piece = 8,
-           .longest_piece = 16,
+           .usual_segment = 8,
+           .longest_segment = 16,
            .window = 1000,
            .reorder_columns = true,
-           .parts_per_thread = 4,
-           .more_threads = detail::allows_more_threads(facet::detail::limits_of(instance))}}) {
+           .shares_per_thread = 4,
+           .high_occupancy = detail::allows_high_occupancy(facet::detail::limits_of(instance))}}) {
       const detail::Multiplier multiplier = detail::balanced_multiplier(
           instance, detail::balance(instance, entries,
                                     static_cast<const int64_t*>(pointers.buffer.data()), choices));
@@ -106,7 +107,7 @@ TEST_P(Plans, BalanceInEveryLayout) {
   }
 }
 
-TEST_P(Plans, GiveTheSameBitsWhicheverPartOfARowEndsLast) {
+TEST_P(Plans, GiveTheSameBitsWhicheverSliceOfARowEndsLast) {
   Reference matrix = pruned(3, 40'000, 0.9, f64);
   for (Entry& entry : matrix.entries) entry.value /= static_cast<double>(entry.column + 1);
   Plan plan(instance, csr_of(instance, matrix), {.form = Form::balanced});

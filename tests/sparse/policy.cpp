@@ -10,16 +10,18 @@ using facet::test::described_gpus;
 using facet::test::h100;
 
 TEST(Policy, WeighsTheDeviceAndTheMatrix) {
-  const auto form = [](const detail::Survey& survey) { return detail::choose_form(survey).form; };
-  detail::Survey weights{.device = h100,
-                         .packed_lanes = 32,
-                         .values = f32,
-                         .rows = 32'768,
-                         .columns = 32'768,
-                         .entries = 107'000'000,
-                         .longest_row = 3500};
+  const auto form = [](const detail::Features& features) {
+    return detail::choose_form(features).form;
+  };
+  detail::Features weights{.device = h100,
+                           .packed_lanes = 32,
+                           .values = f32,
+                           .rows = 32'768,
+                           .columns = 32'768,
+                           .entries = 107'000'000,
+                           .longest_row = 3500};
   EXPECT_EQ(form(weights), Form::packed);
-  detail::Survey graph = weights;
+  detail::Features graph = weights;
   graph.entries = 230'000;
   EXPECT_EQ(form(graph), Form::balanced);
   weights.packed_lanes = 1;
@@ -38,46 +40,46 @@ TEST(Policy, WeighsTheDeviceAndTheMatrix) {
   EXPECT_EQ(form(weights), Form::csr);
 }
 
-constexpr detail::Survey short_rows_on_gpu{.device = h100,
-                                           .rows = 4'000'000,
-                                           .columns = 4'000'000,
-                                           .entries = 64'000'000,
-                                           .longest_row = 30};
+constexpr detail::Features short_rows_on_gpu{.device = h100,
+                                             .rows = 4'000'000,
+                                             .columns = 4'000'000,
+                                             .entries = 64'000'000,
+                                             .longest_row = 30};
 
 TEST(Policy, TakesSlicesForSeveralVectorsOnlyOnAGpu) {
-  detail::Survey survey = short_rows_on_gpu;
-  survey.vectors = 8;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::short_offsets);
-  survey.slots = 2 * survey.entries;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::balanced);
-  survey.rows = 100'000;
-  survey.longest_row = 700;
-  EXPECT_EQ(detail::choose_form(survey).form, Form::csr) << "these rows fill its lanes";
+  detail::Features features = short_rows_on_gpu;
+  features.vectors = 8;
+  EXPECT_EQ(detail::choose_form(features).form, Form::short_offsets);
+  features.slots = 2 * features.entries;
+  EXPECT_EQ(detail::choose_form(features).form, Form::balanced);
+  features.rows = 100'000;
+  features.longest_row = 700;
+  EXPECT_EQ(detail::choose_form(features).form, Form::csr) << "these rows fill its lanes";
 }
 
 TEST(Policy, KeepsXInCacheByOrderOrByPanels) {
-  detail::Survey survey = short_rows_on_gpu;
-  EXPECT_TRUE(detail::choose_balancing(survey).reorder_columns);
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 1);
-  survey.popular_entries = 0;
-  EXPECT_FALSE(detail::choose_balancing(survey).reorder_columns);
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 2);
-  survey.scattered_entries = 0;
-  EXPECT_EQ(detail::choose_balancing(survey).panels, 1) << "each row reads only a part of x";
+  detail::Features features = short_rows_on_gpu;
+  EXPECT_TRUE(detail::choose_balancing(features).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(features).panels, 1);
+  features.popular_entries = 0;
+  EXPECT_FALSE(detail::choose_balancing(features).reorder_columns);
+  EXPECT_EQ(detail::choose_balancing(features).panels, 2);
+  features.scattered_entries = 0;
+  EXPECT_EQ(detail::choose_balancing(features).panels, 1) << "each row reads only a part of x";
 }
 
 TEST(Policy, AsksForMoreThreadsOnlyWhereAComputeUnitRunsThem) {
-  detail::Survey survey = short_rows_on_gpu;
-  EXPECT_TRUE(detail::choose_balancing(survey).more_threads);
-  survey.device.concurrency = 1024 * survey.device.compute_units;  // As on a T4.
-  EXPECT_FALSE(detail::choose_balancing(survey).more_threads);
+  detail::Features features = short_rows_on_gpu;
+  EXPECT_TRUE(detail::choose_balancing(features).high_occupancy);
+  features.device.concurrency = 1024 * features.device.compute_units;  // As on a T4.
+  EXPECT_FALSE(detail::choose_balancing(features).high_occupancy);
 }
 
 TEST(Policy, GivesASliceAllLanesOfEachGpu) {
   for (const auto& [name, limits] : described_gpus) {
-    detail::Survey survey = short_rows_on_gpu;
-    survey.device = limits;
-    const detail::Balancing choices = detail::choose_balancing(survey);
+    detail::Features features = short_rows_on_gpu;
+    features.device = limits;
+    const detail::Balancing choices = detail::choose_balancing(features);
     EXPECT_EQ(choices.lanes, limits.lanes) << name;
     EXPECT_EQ(choices.window, 16 * limits.lanes) << name;
   }
@@ -85,11 +87,11 @@ TEST(Policy, GivesASliceAllLanesOfEachGpu) {
 
 TEST(Policy, CutsPanelsToTheCacheOfEachGpu) {
   const auto panels = [](const facet::detail::DeviceLimits& limits) {
-    detail::Survey survey = short_rows_on_gpu;
-    survey.device = limits;
-    survey.entries = 64 * survey.rows;
-    survey.popular_entries = 0;
-    return detail::choose_balancing(survey).panels;
+    detail::Features features = short_rows_on_gpu;
+    features.device = limits;
+    features.entries = 64 * features.rows;
+    features.popular_entries = 0;
+    return detail::choose_balancing(features).panels;
   };
   // x has 30.5 MiB, and a panel takes 48% of the cache.
   EXPECT_EQ(panels(facet::test::pvc), 1);
@@ -102,10 +104,10 @@ TEST(Policy, CutsPanelsToTheCacheOfEachGpu) {
 
 TEST(Policy, ReordersColumnsSoonerWhereTheNearCacheIsSmall) {
   for (const auto& [name, limits] : described_gpus) {
-    detail::Survey survey = short_rows_on_gpu;
-    survey.device = limits;
-    survey.columns = (1 << 20) / 8;
-    EXPECT_EQ(detail::choose_balancing(survey).reorder_columns,
+    detail::Features features = short_rows_on_gpu;
+    features.device = limits;
+    features.columns = (1 << 20) / 8;
+    EXPECT_EQ(detail::choose_balancing(features).reorder_columns,
               limits.max_scratch_bytes <= 128 << 10)
         << name;
   }

@@ -16,9 +16,9 @@ namespace facet::sparse {
 /// How a plan holds its matrix. All forms keep every value as it is.
 enum class Form : std::uint8_t {
   csr,            ///< Sorted CSR.
-  packed,         ///< A bit per element in place of indices.
-  short_offsets,  ///< Slices of neighbouring rows, with 16-bit column offsets.
-  balanced,       ///< Rows split into pieces and grouped by length; popular columns side by side.
+  packed,         ///< Bitmap blocks: a bit per element in place of indices.
+  short_offsets,  ///< Sliced ELLPACK, with 16-bit column offsets.
+  balanced,       ///< SELL-C-sigma with long rows split, and popular columns side by side.
   as_given        ///< No copy: the caller's buffers. Only on request.
 };
 
@@ -34,7 +34,7 @@ struct PlanOptions {
 struct PlanReport {
   Form form;
   std::string reason;
-  std::size_t bytes;  ///< The matrix in that form, with its work space.
+  std::size_t bytes;  ///< The matrix in that form, with its workspace.
 };
 
 /// Such as "packed, 1843200 bytes: 30% of the elements are entries".
@@ -60,8 +60,8 @@ class Plan {
   [[nodiscard]] const PlanReport& report() const;
 
   /// As `sparse::multiply`, on an instance of the plan's own space and device. It fences nothing.
-  /// Threads may call it at once, each with its own y. It allocates only when more of them do so on
-  /// the host than ever before, to give each a work space.
+  /// Threads may call it at once, each with its own y. On the host, it allocates another workspace
+  /// when a call finds all of them in use. Otherwise it allocates nothing.
   void multiply(const Instance& instance, const Matrix& x, const Matrix& y,
                 const Factors& factors = {}) const;
 

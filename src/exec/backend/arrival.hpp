@@ -7,8 +7,8 @@
 
 namespace facet::detail {
 
-/// Counts one of `expected` threads, and returns whether it is the last. That one sets the counter
-/// back to 0 and, after a `Kokkos::memory_fence`, sees what the others wrote before they came.
+/// Counts the arrival of one of `expected` threads, and returns whether it is the last. The last
+/// resets the counter. After a `Kokkos::memory_fence`, it sees all that the others wrote earlier.
 KOKKOS_FORCEINLINE_FUNCTION bool arrives_last(std::int32_t* counter, std::int32_t expected) {
   std::int32_t earlier = 0;
 #if defined(FACET_CUDA_PTX) && __CUDA_ARCH__ >= 700

@@ -24,7 +24,7 @@ using WidestWord = uint4;
 using WidestWord = unsigned __attribute__((ext_vector_type(4)));
 #endif
 
-/// The most that one instruction can load from an address with this alignment.
+/// The widest word that one instruction can load from an address with this alignment.
 template <std::size_t Alignment>
 using AlignedWord = std::conditional_t<
     Alignment == 1, unsigned char,
@@ -35,8 +35,8 @@ using AlignedWord = std::conditional_t<
 
 #endif
 
-/// Reads from a device's memory what the kernel needs once, so that caches keep what it needs
-/// again.
+/// A streaming load, for data that a kernel reads once. It leaves the caches to data that is
+/// reused.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #if defined(FACET_CUDA_PTX) || defined(__HIP_DEVICE_COMPILE__)
@@ -59,7 +59,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #endif
 }
 
-/// A stored value in the type that products compute in.
+/// Converts a stored value to the type that products compute in: f16 becomes f32.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T widen(T value) {
   return value;
@@ -80,8 +80,7 @@ KOKKOS_FORCEINLINE_FUNCTION float widen(Float16 value) {
 #endif
 }
 
-/// On the host, asks for the memory that a stream through `address` will soon reach, even past an
-/// array's end.
+/// On the host, prefetches the memory `bytes` after `address`, which may lie past an array's end.
 inline void prefetch_ahead(const void* address, std::uintptr_t bytes = 2048) {
   __builtin_prefetch(
       reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));

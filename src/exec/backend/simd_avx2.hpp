@@ -27,7 +27,7 @@ struct Simd<float> {
   using Vector = __m256;
 
   static Vector load(const float* from) { return _mm256_loadu_ps(from); }
-  /// Single loads, since most processors' gather instruction is no faster.
+  /// This loads each element separately, since most processors' gather instruction is no faster.
   static Vector gather(const auto& element) {
     return _mm256_setr_ps(element(0), element(1), element(2), element(3), element(4), element(5),
                           element(6), element(7));

@@ -24,7 +24,7 @@ struct Simd {
   static Vector multiply_add(Vector a, Vector b, Vector sum) { return sum + a * b; }
 };
 
-/// For each set of bits, the byte shuffle that expands values. It works within 16 bytes at a time.
+/// Builds the byte shuffle that `expand` uses for each mask. A shuffle works within 16 bytes.
 template <int Lanes, int Size>
 constexpr auto make_shuffles() {
   std::array<std::array<std::int8_t, std::size_t{Lanes} * Size>, 1U << Lanes> table{};

@@ -8,12 +8,12 @@
 
 #include "loads.hpp"
 
-// What a kernel gains where the compiler knows the device's lanes, as it knows CUDA's warp.
+// Warp-level primitives, for back ends whose number of lanes is a constant, as CUDA's is.
 
 namespace facet::detail {
 
-/// `lanes`, which is the device's number of lanes or a bound on it; as a constant where there is
-/// one.
+/// Returns the warp size as a constant in CUDA's device code, and elsewhere `lanes`, which is the
+/// device's number of lanes or a bound on it.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int known_lanes([[maybe_unused]] int lanes) {
 #ifdef FACET_CUDA_PTX
   return 32;
@@ -22,9 +22,9 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int known_lanes([[maybe_unused]] int lanes
 #endif
 }
 
-/// Each lane's element of an array, for vector loops over all of a device's lanes. Where each lane
-/// is sure to have its own thread, `start` loads it in an early loop, so that a later one need not
-/// wait for it. Elsewhere it is loaded when it is used.
+/// Prefetches each lane's element of an array into a register. On CUDA, where each lane has its own
+/// thread, `start` loads it in an early vector loop, so that a later loop need not wait. Other back
+/// ends load the element when it is used.
 template <class T>
 class EarlyLoad {
  public:
@@ -45,8 +45,8 @@ class EarlyLoad {
 #endif
 };
 
-/// The vector lanes of one thread in a `TeamPolicy<Exec>`, where they can work in step. All of
-/// them must make each call.
+/// Collective operations on the vector lanes of one thread in a `TeamPolicy<Exec>`. All lanes must
+/// make each call.
 template <class Exec>
 struct Warp {
   static constexpr bool exists = false;
@@ -64,12 +64,12 @@ struct Warp<Kokkos::Cuda> {
   /// Makes the lanes' writes to scratch visible to each other.
   __device__ static void barrier() { __syncwarp(); }
 
-  __device__ static int value_of_lane(int value, int lane) { return __shfl_sync(all, value, lane); }
+  __device__ static int shuffle(int value, int lane) { return __shfl_sync(all, value, lane); }
 
   __device__ static int count(bool condition) { return __popc(__ballot_sync(all, condition)); }
 
   /// The sum over this lane and those before it.
-  __device__ static int running_sum(int value) {
+  __device__ static int inclusive_scan(int value) {
 #pragma unroll
     for (int distance = 1; distance < lanes; distance *= 2) {
       const int earlier = __shfl_up_sync(all, value, distance);
@@ -80,8 +80,8 @@ struct Warp<Kokkos::Cuda> {
 
   __device__ static int highest_bit(std::uint32_t bits) { return 31 - __clz(bits); }
 
-  /// This warp's share of the team's scratch. Unlike with Kokkos's, the compiler knows that it is
-  /// shared memory, and uses the faster instructions.
+  /// Returns this warp's scratch memory. The compiler knows that it is shared memory, which it does
+  /// not know of Kokkos's scratch, and so uses the faster instructions.
   template <int Warps, int Bytes>
   __device__ static std::byte* scratch() {
     static_assert(Bytes % 16 == 0);

@@ -30,7 +30,8 @@ Descriptor describe(int64_t rows, int64_t columns, int64_t entries, const Format
                            format.column_major ? Strides{1, rows} : Strides{columns, 1});
 }
 
-/// Fills in the types that are the source's, and refuses all that needs no look at the data.
+/// Takes the types that the format leaves out from the source, and makes the checks that need no
+/// data.
 Format complete(const Location& location, const Descriptor& source, Format format) {
   const ElementType values = format.values.value_or(default_value_type(source.type()));
   format.values = values;
@@ -58,15 +59,16 @@ Format complete(const Location& location, const Descriptor& source, Format forma
   return format;
 }
 
-/// Makes a field one of the matrix's buffers: as it is if that can be, and else as a copy.
-void adopt(Matrix& matrix, int buffer, const Field& field) {
+/// Makes the elements a buffer of the matrix. It copies them only if it cannot adopt their buffer.
+void adopt(Matrix& matrix, int buffer, const ElementBuffer& source) {
   const Location& location = matrix.location();
   const ElementType type = matrix.descriptor().type(buffer);
-  if (field.spare && field.elements.type == type && location.memory == MemoryKind::device) {
-    return matrix.set_buffer(field.buffer, buffer);
+  if (source.adoptable && source.elements.type == type && location.memory == MemoryKind::device) {
+    return matrix.set_buffer(source.buffer, buffer);
   }
-  const Field copy = Field::allocate(location, matrix_label, type, matrix.entries());
-  const Elements from = field.elements;
+  const ElementBuffer copy =
+      ElementBuffer::allocate(location, matrix_label, type, matrix.entries());
+  const Elements from = source.elements;
   const Elements to = copy.elements;
   const auto copy_values = KOKKOS_LAMBDA(int64_t i) { to.copy_value(i, from, i); };
   const auto copy_indices = KOKKOS_LAMBDA(int64_t i) { to.set_index(i, from.index(i)); };
@@ -78,7 +80,7 @@ void adopt(Matrix& matrix, int buffer, const Field& field) {
   matrix.set_buffer(copy.buffer, buffer);
 }
 
-Matrix spread(const Location& location, const Entries& entries, const Descriptor& dense) {
+Matrix to_dense(const Location& location, const Entries& entries, const Descriptor& dense) {
   const Matrix matrix(location, dense);
   const EntryView from = entries.view();
   const Elements to = elements_of(matrix, 0);
@@ -99,13 +101,13 @@ Matrix dense_to_dense(const Location& location, const Matrix& source, const Desc
   const Strides read = source.descriptor().strides();
   const Strides written = dense.strides();
   const int64_t columns = dense.columns();
-  const Least too_large(location.instance);
-  const auto offer = too_large.offer();
+  const AtomicMinimum too_large(location.instance);
+  const auto report = too_large.reporter();
   const auto copy = KOKKOS_LAMBDA(int64_t i) {
     const int64_t row = i / columns;
     const int64_t column = i % columns;
     const Wide number = from.number(row * read.row + column * read.column);
-    if (!to.set_number(row * written.row + column * written.column, number)) offer(i);
+    if (!to.set_number(row * written.row + column * written.column, number)) report(i);
   };
   for_each(location.instance, "facet::sparse::copy", dense.entries(), copy, grain);
   if (const auto i = too_large.result()) refuse_value(*i / columns, *i % columns, dense.type());
@@ -135,7 +137,7 @@ Matrix encode(const Location& location, const Entries& entries, const Format& fo
       matrix = pack(location, entries);
       break;
     case Encoding::dense:
-      matrix = spread(location, entries, descriptor);
+      matrix = to_dense(location, entries, descriptor);
       break;
   }
   fence(location.instance, "facet::sparse::convert");

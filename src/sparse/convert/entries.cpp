@@ -5,11 +5,11 @@
 namespace facet::sparse::detail {
 namespace {
 
-Field rows_of_csr(const Instance& instance, const Matrix& matrix) {
+ElementBuffer rows_of_csr(const Instance& instance, const Matrix& matrix) {
   const int64_t rows = matrix.rows();
-  Field field =
-      Field::allocate(instance, "sparse::rows", index_type_for(rows - 1), matrix.entries());
-  const Elements to = field.elements;
+  ElementBuffer expanded =
+      ElementBuffer::allocate(instance, "sparse::rows", index_type_for(rows - 1), matrix.entries());
+  const Elements to = expanded.elements;
   const Elements pointers = elements_of(matrix, 2);
   const Chunks chunks(instance, matrix.entries());
   const auto fill = KOKKOS_LAMBDA(int64_t chunk) {
@@ -21,23 +21,23 @@ Field rows_of_csr(const Instance& instance, const Matrix& matrix) {
       for (; i < last; ++i) to.set_index(i, row);
     }
   };
-  for_each(instance, "facet::sparse::expand_rows", chunks.count, fill, grain_for(chunks.length));
-  return field;
+  for_each_chunk(instance, "facet::sparse::expand_rows", chunks, fill);
+  return expanded;
 }
 
-/// Counts the elements that are not zero in a stretch of a dense row, and may list them.
+/// Counts the nonzeros in one chunk of a dense row. Given a `place`, it also lists them there.
 struct Nonzeros {
   static constexpr int length = 8;
 
   Elements dense;
   Strides strides;
   int64_t columns;
-  int64_t stretches;  ///< Per row.
+  int64_t chunks;  ///< The chunks of each row.
   EntryView list{};
 
-  KOKKOS_FUNCTION int operator()(int64_t stretch, int64_t place = -1) const {
-    const int64_t row = stretch / stretches;
-    const int64_t first = stretch % stretches * length;
+  KOKKOS_FUNCTION int operator()(int64_t chunk, int64_t place = -1) const {
+    const int64_t row = chunk / chunks;
+    const int64_t first = chunk % chunks * length;
     int count = 0;
     for (int64_t column = first; column < Kokkos::min(first + length, columns); ++column) {
       const Wide number = dense.number(row * strides.row + column * strides.column);
@@ -57,7 +57,7 @@ Entries nonzeros_of_dense(const Instance& instance, const Matrix& matrix) {
   Nonzeros nonzeros{elements_of(matrix, 0), matrix.descriptor().strides(), matrix.columns(),
                     divide_up(matrix.columns(), Nonzeros::length)};
   const Compaction compaction(instance, "facet::sparse::find_nonzeros",
-                              matrix.rows() * nonzeros.stretches, nonzeros);
+                              matrix.rows() * nonzeros.chunks, nonzeros);
   Entries entries = Entries::allocate(instance, matrix.rows(), matrix.columns(), compaction.total(),
                                       default_value_type(nonzeros.dense.type));
   nonzeros.list = entries.view();
@@ -69,21 +69,22 @@ Entries nonzeros_of_dense(const Instance& instance, const Matrix& matrix) {
 bool is_canonical(const Instance& instance, const Entries& entries) {
   const EntryView list = entries.view();
   const Chunks chunks(instance, std::max<int64_t>(entries.count - 1, 0));
-  const Least first(instance);
-  const auto offer = first.offer();
+  const AtomicMinimum first(instance);
+  const auto report = first.reporter();
   const auto check = KOKKOS_LAMBDA(int64_t chunk) {
     int64_t row = list.row.index(chunks.first(chunk));
     int64_t column = list.column.index(chunks.first(chunk));
     for (int64_t i = chunks.first(chunk) + 1; i <= chunks.last(chunk); ++i) {
       const int64_t next_row = list.row.index(i);
       const int64_t next_column = list.column.index(i);
-      // Without a branch, since the ends of rows come irregularly.
-      if (next_row - row < static_cast<int64_t>(next_column <= column)) return offer(0);
+      // One comparison tests row and column, because a branch at each row's end would be
+      // mispredicted.
+      if (next_row - row < static_cast<int64_t>(next_column <= column)) return report(0);
       row = next_row;
       column = next_column;
     }
   };
-  for_each(instance, "facet::sparse::check_order", chunks.count, check, grain_for(chunks.length));
+  for_each_chunk(instance, "facet::sparse::check_order", chunks, check);
   return !first.result();
 }
 
@@ -92,8 +93,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool repeats(const EntryView& list, int64_t i) {
          list.row.index(i) == list.row.index(i - 1);
 }
 
-/// Sums the duplicates among sorted entries, and rounds.
-Entries merged(const Instance& instance, const Entries& entries, ElementType values) {
+/// Sums the duplicates among sorted entries, and rounds the sums to `values`.
+Entries sum_duplicates(const Instance& instance, const Entries& entries, ElementType values) {
   const EntryView from = entries.view();
   const int64_t count = entries.count;
   const auto is_new = KOKKOS_LAMBDA(int64_t i) { return repeats(from, i) ? 0 : 1; };
@@ -101,15 +102,15 @@ Entries merged(const Instance& instance, const Entries& entries, ElementType val
   Entries result =
       Entries::allocate(instance, entries.rows, entries.columns, compaction.total(), values);
   const EntryView to = result.view();
-  const Least too_large(instance);
-  const auto offer = too_large.offer();
+  const AtomicMinimum too_large(instance);
+  const auto report = too_large.reporter();
   compaction.emit(KOKKOS_LAMBDA(int64_t i, int64_t place) {
     if (repeats(from, i)) return 0;
     to.row.set_index(place, from.row.index(i));
     to.column.set_index(place, from.column.index(i));
     Wide sum = from.value.number(i);
     while (++i < count && repeats(from, i)) sum += from.value.number(i);
-    if (!to.value.set_number(place, sum)) offer(place);
+    if (!to.value.set_number(place, sum)) report(place);
     return 1;
   });
   if (const auto i = too_large.result()) {
@@ -126,9 +127,9 @@ Entries Entries::allocate(const Instance& instance, int64_t rows, int64_t column
   return {rows,
           columns,
           count,
-          Field::allocate(instance, "sparse::rows", index_type_for(rows - 1), count),
-          Field::allocate(instance, "sparse::columns", index_type_for(columns - 1), count),
-          Field::allocate(instance, "sparse::values", values, count)};
+          ElementBuffer::allocate(instance, "sparse::rows", index_type_for(rows - 1), count),
+          ElementBuffer::allocate(instance, "sparse::columns", index_type_for(columns - 1), count),
+          ElementBuffer::allocate(instance, "sparse::values", values, count)};
 }
 
 Entries list_entries(const Instance& instance, const Matrix& matrix) {
@@ -139,9 +140,9 @@ Entries list_entries(const Instance& instance, const Matrix& matrix) {
   return {matrix.rows(),
           matrix.columns(),
           matrix.entries(),
-          is_coo ? Field::of(matrix, 1) : rows_of_csr(instance, matrix),
-          Field::of(matrix, is_coo ? 2 : 1),
-          Field::of(matrix, 0)};
+          is_coo ? ElementBuffer::of(matrix, 1) : rows_of_csr(instance, matrix),
+          ElementBuffer::of(matrix, is_coo ? 2 : 1),
+          ElementBuffer::of(matrix, 0)};
 }
 
 Entries canonical(const Instance& instance, Entries entries, ElementType values) {
@@ -151,7 +152,7 @@ Entries canonical(const Instance& instance, Entries entries, ElementType values)
     entries.canonical = true;
     return entries;
   }
-  return merged(instance, entries, values);
+  return sum_duplicates(instance, entries, values);
 }
 
 void find_pointers(const Instance& instance, const Entries& entries, const Elements& pointers) {
@@ -167,7 +168,7 @@ void find_pointers(const Instance& instance, const Entries& entries, const Eleme
       to.set_index(row, pointer);
     }
   };
-  for_each(instance, "facet::sparse::find_pointers", chunks.count, find, grain_for(chunks.length));
+  for_each_chunk(instance, "facet::sparse::find_pointers", chunks, find);
 }
 
 void refuse_value(int64_t row, int64_t column, ElementType type) {

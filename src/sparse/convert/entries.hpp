@@ -15,18 +15,18 @@ struct EntryView {
   Elements value;
 };
 
-/// A matrix as a list of rows, columns and values: the form that every conversion goes through. Its
-/// fields may still be the source's own buffers.
+/// A matrix as COO triplets of row, column and value. Every conversion goes through this form. Its
+/// three arrays may still be the source's own buffers.
 struct Entries {
   int64_t rows = 0;
   int64_t columns = 0;
   int64_t count = 0;
-  Field row{};
-  Field column{};
-  Field value{};
+  ElementBuffer row{};
+  ElementBuffer column{};
+  ElementBuffer value{};
   bool canonical = false;  ///< Known to be sorted by row and column, with no duplicates.
 
-  /// Uninitialised, with i32 indices where those suffice.
+  /// The entries are uninitialised, and have i32 indices where those suffice.
   static Entries allocate(const Instance& instance, int64_t rows, int64_t columns, int64_t count,
                           ElementType values);
 
@@ -53,7 +53,7 @@ Entries canonical(const Instance& instance, Entries entries, ElementType values)
 /// Writes the `rows + 1` pointers of entries that are sorted by row.
 void find_pointers(const Instance& instance, const Entries& entries, const Elements& pointers);
 
-/// Canonical entries in the format's encoding, with their own type of values.
+/// Builds a matrix in the format's encoding from canonical entries, and keeps their value type.
 Matrix encode(const Location& location, const Entries& entries, const Format& format);
 
 /// Builds a packed matrix from canonical entries.

@@ -5,7 +5,7 @@
 namespace facet::sparse::detail {
 namespace {
 
-/// Whether entry i is the first in its word of bits. That entry's thread then does the whole word.
+/// Whether entry i is the first in its word of the bitmap. Its thread then handles the whole word.
 KOKKOS_FUNCTION bool starts_word(const EntryView& entries, int64_t i) {
   return i == 0 || entries.row.index(i) != entries.row.index(i - 1) ||
          entries.column.index(i) / side != entries.column.index(i - 1) / side;
@@ -17,7 +17,7 @@ Matrix pack(const Location& location, const Entries& entries) {
   const Instance& instance = location.instance;
   const Matrix matrix(location, PackedLayout::descriptor(entries.rows, entries.columns,
                                                          entries.count, entries.value_type()));
-  const Blocks blocks(matrix);
+  const BitmapBlocks blocks(matrix);
   const EntryView from = entries.view();
   const Elements values = elements_of(matrix, 0);
   const auto set_bits = KOKKOS_LAMBDA(int64_t i) {
@@ -47,30 +47,32 @@ Matrix pack(const Location& location, const Entries& entries) {
 }
 
 Entries unpack(const Instance& instance, const Matrix& packed) {
-  const Blocks blocks(packed);
+  const BitmapBlocks blocks(packed);
   const Elements values = elements_of(packed, 0);
   Entries entries =
       Entries::allocate(instance, blocks.rows, blocks.columns, blocks.entries, values.type);
   const EntryView to = entries.view();
   // The items are the words of bits, row by row.
   const auto count = KOKKOS_LAMBDA(int64_t item) {
-    return count_bits(blocks.bits[blocks.word(item / blocks.across, item % blocks.across)]);
+    return count_bits(
+        blocks.bits[blocks.word(item / blocks.block_columns, item % blocks.block_columns)]);
   };
   const auto emit = KOKKOS_LAMBDA(int64_t item, int64_t place) {
-    const int64_t row = item / blocks.across;
-    const int64_t strip = item % blocks.across;
-    const int64_t word = blocks.word(row, strip);
+    const int64_t row = item / blocks.block_columns;
+    const int64_t block_column = item % blocks.block_columns;
+    const int64_t word = blocks.word(row, block_column);
     std::uint32_t bits = blocks.bits[word];
     const int64_t first = bits == 0 ? 0 : blocks.first_value(word);
     int k = 0;
     for (; bits != 0; bits &= bits - 1, ++k) {
       to.row.set_index(place + k, row);
-      to.column.set_index(place + k, strip * side + lowest_bit(bits));
+      to.column.set_index(place + k, block_column * side + lowest_bit(bits));
       to.value.copy_value(place + k, values, first + k);
     }
     return k;
   };
-  Compaction(instance, "facet::sparse::unpack", blocks.rows * blocks.across, count).emit(emit);
+  Compaction(instance, "facet::sparse::unpack", blocks.rows * blocks.block_columns, count)
+      .emit(emit);
   entries.canonical = true;
   return entries;
 }

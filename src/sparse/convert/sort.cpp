@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* sorting = "facet::sparse::sort";
 
-/// An entry in one piece, so that moving it touches one cache line.
+/// An entry as one struct, so that moving it touches one cache line.
 template <class Index, class Value>
 struct Record {
   Index row;
@@ -46,7 +46,8 @@ int bits_for(int64_t count) {
   return count > 1 ? static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))) : 0;
 }
 
-/// Bits `low` and up of a key that is the row's bits followed by the column's.
+/// A radix digit: `width` bits from bit `low` of the key. The key is the row followed by the
+/// column.
 struct Digit {
   int column_bits;
   int low;
@@ -54,7 +55,7 @@ struct Digit {
 
   [[nodiscard]] std::size_t values() const { return std::size_t{1} << width; }
 
-  /// The digit just below this one, at most so wide.
+  /// The next less significant digit, of at most `most` bits.
   [[nodiscard]] Digit next(int most) const {
     const int taken = std::min(most, low);
     return {column_bits, low - taken, taken};
@@ -67,8 +68,8 @@ struct Digit {
   }
 };
 
-/// Sorts records whose keys agree down to the digit `done`: by the next digit, with about as many
-/// values as there are records, and then by insertion.
+/// Sorts records whose keys are equal down to the digit `done`. A counting sort on the next digit,
+/// which has about as many values as there are records, leaves little for an insertion sort to do.
 template <class R>
 void sort_bucket(std::span<R> records, R* spare, const Digit& done) {
   constexpr std::size_t few = 32;
@@ -94,24 +95,24 @@ void sort_bucket(std::span<R> records, R* spare, const Digit& done) {
   }
 }
 
-/// A radix sort from the top. One pass through memory deals the entries into buckets that fit in a
-/// core's cache, where the rest happens.
+/// A most-significant-digit radix sort. One pass through memory distributes the entries into
+/// buckets that fit in a core's cache, and then each bucket is sorted there.
 template <class R>
 Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
   const int64_t count = entries.count;
   const int column_bits = bits_for(entries.columns);
-  const int parts = workers_for(host, count, grain);
-  const int bucket_bits = std::max(bits_for(count / 8192), bits_for(int64_t{4} * parts));
+  const int workers = facet::detail::workers_for(host, count, grain);
+  const int bucket_bits = std::max(bits_for(count / 8192), bits_for(int64_t{4} * workers));
   const Digit digit =
       Digit{column_bits, bits_for(entries.rows) + column_bits}.next(std::min(bucket_bits, 11));
-  std::vector<std::vector<int64_t>> places(parts);
+  std::vector<std::vector<int64_t>> places(workers);
   const auto for_each_entry = [&](const auto& body) {
-    for_each_part(host, sorting, parts, [&](int64_t part) {
+    facet::detail::for_each_worker(host, sorting, workers, [&](int worker) {
       const EntryView list = entries.view();
       const Digit own = digit;
-      places[part].resize(own.values());
-      int64_t* const place = places[part].data();
-      const Share share = share_of(count, 1, static_cast<int>(part), parts);
+      places[worker].resize(own.values());
+      int64_t* const place = places[worker].data();
+      const Share share = share_of(count, 1, worker, workers);
       for (int64_t i = share.begin; i < share.end; ++i) {
         body(list, i, place[own(list.row.index(i), list.column.index(i))]);
       }
@@ -121,7 +122,7 @@ Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
   for_each_entry([](const EntryView&, int64_t, int64_t& place) { ++place; });
   int64_t total = 0;
   for (std::size_t bucket = 0; bucket < digit.values(); ++bucket) {
-    for (auto& part : places) part[bucket] = std::exchange(total, total + part[bucket]);
+    for (auto& own : places) own[bucket] = std::exchange(total, total + own[bucket]);
   }
   const Storage<R> records(host, "sparse::sorted", count);
   for_each_entry([to = records.data](const EntryView& list, int64_t i, int64_t& place) {
@@ -138,17 +139,9 @@ Storage<R> sort_on_host(const Instance& host, const Entries& entries) {
       sort_bucket(span, spare.data(), digit);
     }
   };
-  for_each_stretch(host, sorting, std::ssize(ends), start, sort_buckets, grain, 4);
+  for_each_share(host, sorting, std::ssize(ends), start, sort_buckets, grain, 4);
   return records;
 }
-
-template <class R>
-struct LoadRecords {
-  EntryView list;
-  R* to;
-
-  KOKKOS_FUNCTION void operator()(int64_t i) const { to[i] = R::of(list, i); }
-};
 
 /// Merges pairs of sorted runs. Each record finds its own place, by its rank in the other run.
 template <class R>
@@ -156,7 +149,7 @@ struct MergeRuns {
   const R* from;
   R* to;
   int64_t count;
-  int64_t length;  ///< Of a run; a power of two.
+  int64_t length;  ///< The length of a run, which is a power of two.
 
   KOKKOS_FUNCTION void operator()(int64_t i) const {
     const R record = from[i];
@@ -174,7 +167,9 @@ Storage<R> sort_on_gpu(const Instance& gpu, const Entries& entries) {
   const int64_t count = entries.count;
   Storage<R> records(gpu, "sparse::sorted", count);
   Storage<R> spare(gpu, "sparse::sorted", count);
-  for_each_on_gpu(gpu, sorting, count, LoadRecords<R>{entries.view(), records.data});
+  const EntryView list = entries.view();
+  R* const to = records.data;
+  for_each_on_gpu(gpu, sorting, count, KOKKOS_LAMBDA(int64_t i) { to[i] = R::of(list, i); });
   for (int64_t length = 1; length < count; length *= 2) {
     for_each_on_gpu(gpu, sorting, count, MergeRuns<R>{records.data, spare.data, count, length});
     std::swap(records, spare);
@@ -188,16 +183,16 @@ Entries sorted_as(const Instance& instance, const Entries& entries) {
   using R = Record<Index, Value>;
   const Storage<R> records =
       is_host(instance) ? sort_on_host<R>(instance, entries) : sort_on_gpu<R>(instance, entries);
-  const auto field = [&](std::size_t offset, ElementType type) {
-    return Field{records.buffer,
-                 {reinterpret_cast<std::byte*>(records.data) + offset, sizeof(R), type}};
+  const auto member = [&](std::size_t offset, ElementType type) {
+    return ElementBuffer{records.buffer,
+                         {reinterpret_cast<std::byte*>(records.data) + offset, sizeof(R), type}};
   };
   return {entries.rows,
           entries.columns,
           entries.count,
-          field(offsetof(R, row), element_type_of<Index>),
-          field(offsetof(R, column), element_type_of<Index>),
-          field(offsetof(R, value), element_type_of<Value>)};
+          member(offsetof(R, row), element_type_of<Index>),
+          member(offsetof(R, column), element_type_of<Index>),
+          member(offsetof(R, value), element_type_of<Value>)};
 }
 
 }  // namespace

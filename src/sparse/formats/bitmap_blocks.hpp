@@ -20,35 +20,36 @@ KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {
   return Kokkos::Experimental::countr_zero_builtin(bits);
 }
 
-/// A kernel's view of the offsets and bits of a packed matrix.
-struct Blocks {
+/// A kernel's view of the structure of a packed matrix: square blocks, each with a bitmap of one
+/// word for each row, and the offset of its first value.
+struct BitmapBlocks {
   int64_t rows;
   int64_t columns;
   int64_t entries;
-  int64_t down;
-  int64_t across;
+  int64_t block_rows;
+  int64_t block_columns;
   int64_t* offsets;
   std::uint32_t* bits;
 
-  explicit Blocks(const Matrix& matrix)
+  explicit BitmapBlocks(const Matrix& matrix)
       : rows(matrix.rows()),
         columns(matrix.columns()),
         entries(matrix.entries()),
-        down(PackedLayout::blocks(rows)),
-        across(PackedLayout::blocks(columns)),
+        block_rows(PackedLayout::blocks(rows)),
+        block_columns(PackedLayout::blocks(columns)),
         offsets(static_cast<int64_t*>(matrix.handle(1))),
         bits(static_cast<std::uint32_t*>(matrix.handle(2))) {}
 
-  [[nodiscard]] KOKKOS_FUNCTION int64_t count() const { return down * across; }
+  [[nodiscard]] KOKKOS_FUNCTION int64_t count() const { return block_rows * block_columns; }
 
   /// Where a block's values end.
   [[nodiscard]] KOKKOS_FUNCTION int64_t end(int64_t block) const {
     return block + 1 < count() ? offsets[block + 1] : entries;
   }
 
-  /// Where in `bits` a row's part of the `strip`-th blocks from the left is.
-  [[nodiscard]] KOKKOS_FUNCTION int64_t word(int64_t row, int64_t strip) const {
-    return (row / side * across + strip) * side + row % side;
+  /// The position in `bits` of a row's word in one block column.
+  [[nodiscard]] KOKKOS_FUNCTION int64_t word(int64_t row, int64_t block_column) const {
+    return (row / side * block_columns + block_column) * side + row % side;
   }
 
   /// The entries in the first rows of a block.

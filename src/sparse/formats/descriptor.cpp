@@ -55,7 +55,7 @@ Descriptor::Descriptor(Encoding encoding, std::int64_t rows, std::int64_t column
   }
   if (encoding == Encoding::dense) return;
   check_value_type(types[0]);
-  // Indices may repeat, and bits cannot.
+  // CSR and COO may hold duplicate entries, but a bitmap cannot.
   const bool too_many = rows == 0 || columns == 0 ? entries > 0
                                                   : encoding == Encoding::packed && entries > 0 &&
                                                         (entries - 1) / rows >= columns;

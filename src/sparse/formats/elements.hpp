@@ -23,7 +23,7 @@ struct Elements {
     return *reinterpret_cast<T*>(data + i * stride);
   }
 
-  /// For signed integers.
+  /// Reads an element of a signed integer type.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int64_t index(int64_t i) const {
     if (type == ElementType::i32) return at<std::int32_t>(i);
     if (type == ElementType::i64) return at<int64_t>(i);
@@ -42,14 +42,14 @@ struct Elements {
     }
   }
 
-  /// For any type.
+  /// Reads an element of any type.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Wide number(int64_t i) const {
     if (type == ElementType::f64) return at<double>(i);
     if (type == ElementType::f32) return static_cast<double>(at<float>(i));
     return any_number(data + i * stride, type, ElementTypes{});
   }
 
-  /// For value types. Returns false if a finite part has become infinite.
+  /// Writes an element of a value type. Returns false if the number overflows that type.
   KOKKOS_FORCEINLINE_FUNCTION bool set_number(int64_t i, Wide number) const {
     if (type == ElementType::f64) {
       at<double>(i) = number.real();
@@ -59,7 +59,7 @@ struct Elements {
     return set_other_number(data + i * stride, type, number);
   }
 
-  /// From elements of the same value type.
+  /// Copies element k of `from`, which has the same value type.
   KOKKOS_FORCEINLINE_FUNCTION void copy_value(int64_t i, const Elements& from, int64_t k) const {
     if (type == ElementType::f64 || type == ElementType::c64) {
       at<double>(i) = from.at<double>(k);
@@ -110,25 +110,41 @@ struct Elements {
   }
 };
 
-/// `Elements` with the buffer that they lie in.
-struct Field {
+inline Elements contiguous(void* data, ElementType type) {
+  return {static_cast<std::byte*>(data), static_cast<int>(size_of(type)), type};
+}
+
+inline Elements elements_of(const Matrix& matrix, int buffer) {
+  return contiguous(matrix.handle(buffer), matrix.descriptor().type(buffer));
+}
+
+/// `Elements` together with the buffer that keeps them alive.
+struct ElementBuffer {
   Buffer buffer;
   Elements elements;
-  bool spare =
-      false;  ///< The elements fill a buffer that nothing else uses, so a result may take it.
+  bool adoptable = false;  ///< Nothing else uses the buffer, so a result may take it over.
 
-  /// Uninitialised, and spare.
-  static Field allocate(const Location& location, const char* label, ElementType type,
-                        int64_t count);
+  /// The elements are uninitialised.
+  static ElementBuffer allocate(const Location& where, const char* label, ElementType type,
+                                int64_t count) {
+    const Buffer buffer = Buffer::allocate(where, label, count * size_of(type));
+    return {buffer, contiguous(buffer.data(), type), true};
+  }
 
-  static Field of(const Matrix& matrix, int buffer);
+  static ElementBuffer of(const Matrix& matrix, int buffer) {
+    return {matrix.buffer(buffer), elements_of(matrix, buffer)};
+  }
 
-  /// Each waits for the buffer's instance.
-  [[nodiscard]] int64_t index_on_host(int64_t i) const;
-  [[nodiscard]] Wide number_on_host(int64_t i) const;
+  /// Copies one index to the host, after the work on the buffer's instance.
+  [[nodiscard]] int64_t index_on_host(int64_t i) const {
+    const auto offset = elements.data - static_cast<std::byte*>(buffer.data());
+    const std::size_t size = size_of(elements.type);
+    alignas(int64_t) std::byte bytes[sizeof(int64_t)] = {};
+    copy_bytes(Buffer(Kokkos::DefaultHostExecutionSpace(), static_cast<void*>(bytes), size),
+               buffer.part(offset + i * elements.stride, size));
+    return contiguous(bytes, elements.type).index(0);
+  }
 };
-
-Elements elements_of(const Matrix& matrix, int buffer);
 
 /// What a buffer holds, such as "column indices".
 const char* buffer_name(Encoding encoding, int buffer);

@@ -1,6 +1,7 @@
 #include <facet/sparse/matrix.hpp>
 #include <facet/sparse/views.hpp>
 
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -94,6 +95,33 @@ Matrix copy(const Location& location, const Matrix& matrix) {
     copy_bytes(result.buffer(index), from);
   }
   return result;
+}
+
+const char* detail::buffer_name(Encoding encoding, int buffer) {
+  constexpr std::array<std::array<const char*, 3>, 4> names{
+      {{"values"},
+       {"values", "column indices", "pointers"},
+       {"values", "row indices", "column indices"},
+       {"values", "offsets", "bits"}}};
+  return names.at(static_cast<std::size_t>(encoding)).at(buffer);
+}
+
+void detail::check_usable(const Instance& instance, const Matrix& matrix) {
+  const Descriptor& descriptor = matrix.descriptor();
+  for (int index = 0; index < descriptor.buffers(); ++index) {
+    if (descriptor.size(index) == 0) continue;
+    const Buffer& buffer = matrix.buffer(index);
+    const auto which = [&] {
+      return message("buffer ", index, " (", buffer_name(descriptor.encoding(), index), ") of the ",
+                     to_string(descriptor));
+    };
+    if (!buffer) throw MissingBufferError(which() + " is none; set its handle first");
+    if (!reaches(instance, buffer.location())) {
+      throw UnreachableError(message(which(), " is in ", to_string(buffer.location()),
+                                     ", which this instance cannot reach; copy the matrix to ",
+                                     to_string(Location(instance))));
+    }
+  }
 }
 
 void detail::check_buffer_view(const Descriptor& descriptor, int index, std::size_t length,

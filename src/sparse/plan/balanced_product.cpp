@@ -2,7 +2,6 @@
 #include <cstdint>
 
 #include "balanced_kernel.hpp"
-#include "sparse/products/workspace.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -17,29 +16,29 @@ struct OrderElements {
 };
 
 template <class Value>
-void multiply_balanced(const Instance& instance, const Balanced& balanced, const Product& product,
-                       std::byte* work_space) {
+void multiply_balanced(const Instance& instance, const BalancedMatrix& balanced,
+                       const Product& product, std::byte* workspace) {
   using Scalar = ScalarOf<Value>;
-  const WorkSpaceLayout layout = balanced.work_space();
+  const WorkspaceLayout layout = balanced.workspace();
   const Balancing& choices = balanced.choices;
   const Operands<Scalar> all(product);
   for (int64_t vector = 0; vector < all.vectors; ++vector) {
     Operands<Scalar> one = all.only(vector);
-    if (balanced.used_columns > 0) {
-      auto* const ordered = reinterpret_cast<Scalar*>(work_space + layout.ordered_x);
-      for_each(instance, balanced_product_label, balanced.used_columns,
+    if (balanced.order.count > 0) {
+      auto* const ordered = reinterpret_cast<Scalar*>(workspace + layout.ordered_x);
+      for_each(instance, balanced_product_label, balanced.order.count,
                OrderElements<Scalar>{one.x, balanced.order.data, ordered}, grain);
       one.x.data = ordered;
       one.x.step = 1;
     }
-    for (const Panel& panel : balanced.panels) {
-      const MultiplyPanel<Value> multiply(panel, one, work_space, layout);
+    for (const ColumnPanel& panel : balanced.panels) {
+      const MultiplyPanel<Value> multiply(panel, one, workspace, layout);
       by_kind(
           instance,
-          [&](const auto& gpu) { multiply_in_lanes(gpu, multiply, choices.more_threads); },
+          [&](const auto& gpu) { multiply_in_lanes(gpu, multiply, choices.high_occupancy); },
           [&] {
             multiply.sliced.for_each_slice(instance, balanced_product_label,
-                                           choices.parts_per_thread, multiply);
+                                           choices.shares_per_thread, multiply);
           });
       one.beta = 1;
     }
@@ -48,15 +47,15 @@ void multiply_balanced(const Instance& instance, const Balanced& balanced, const
 
 }  // namespace
 
-Multiplier balanced_multiplier(const Instance& instance, const Balanced& balanced) {
+Multiplier balanced_multiplier(const Instance& instance, const BalancedMatrix& balanced) {
   const auto multiply =
       visit_in(ValueTypes{}, balanced.value_type(),
                []<class Value>(std::type_identity<Value>) { return &multiply_balanced<Value>; });
-  const WorkSpaceLayout layout = balanced.work_space();
-  return with_work_space(instance, {.bytes = layout.bytes, .zero_bytes = layout.partials},
-                         [=](const Instance& on, const Product& product, std::byte* work_space) {
-                           multiply(on, balanced, product, work_space);
-                         });
+  const WorkspaceLayout layout = balanced.workspace();
+  return with_workspace(instance, {.bytes = layout.bytes, .zero_bytes = layout.partials},
+                        [=](const Instance& on, const Product& product, std::byte* workspace) {
+                          multiply(on, balanced, product, workspace);
+                        });
 }
 
 }  // namespace facet::sparse::detail

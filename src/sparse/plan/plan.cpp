@@ -22,17 +22,17 @@ namespace {
 Prepared prepare_direct(const Instance& instance, const Matrix& matrix, const Choice& choice) {
   const Descriptor& descriptor = matrix.descriptor();
   std::size_t bytes =
-      descriptor.encoding() == Encoding::packed ? packed_work_space(instance, matrix) : 0;
+      descriptor.encoding() == Encoding::packed ? packed_workspace(instance, matrix) : 0;
   for (int buffer = 0; buffer < descriptor.buffers(); ++buffer) bytes += descriptor.size(buffer);
   return {{choice.form, choice.reason, bytes}, direct_multiplier(instance, matrix)};
 }
 
 int64_t longest_row(const Instance& instance, int64_t rows, const int64_t* pointers) {
-  const Least least(instance);
-  const auto offer = least.offer();
-  const auto measure = KOKKOS_LAMBDA(int64_t row) { offer(pointers[row] - pointers[row + 1]); };
-  for_each(instance, "facet::sparse::survey", rows, measure, grain);
-  return -least.result().value_or(0);
+  const AtomicMinimum minimum(instance);
+  const auto report = minimum.reporter();
+  const auto measure = KOKKOS_LAMBDA(int64_t row) { report(pointers[row] - pointers[row + 1]); };
+  for_each(instance, "facet::sparse::features", rows, measure, grain);
+  return -minimum.result().value_or(0);
 }
 
 int64_t entries_in_rows_wider_than(const Instance& instance, const Entries& entries,
@@ -43,54 +43,53 @@ int64_t entries_in_rows_wider_than(const Instance& instance, const Entries& entr
     const int64_t last = pointers[row + 1];
     return last > first && column.index(last - 1) - column.index(first) > width ? last - first : 0;
   };
-  return Compaction(instance, "facet::sparse::survey", entries.rows, count).total();
+  return Compaction(instance, "facet::sparse::features", entries.rows, count).total();
 }
 
-/// Counts only what the choices depend on.
-Balancing survey_for_balancing(const Instance& instance, const Entries& entries,
-                               const int64_t* pointers, Survey survey) {
-  if (choose_balancing(survey).reorder_columns) {
-    survey.popular_entries = entries_in_columns_with(instance, entries, popular_uses(survey));
+/// Chooses the balanced form's layout, and counts only the features that the choice depends on.
+Balancing balancing_for(const Instance& instance, const Entries& entries, const int64_t* pointers,
+                        Features features) {
+  if (choose_balancing(features).reorder_columns) {
+    features.popular_entries = entries_in_columns_with(instance, entries, popular_uses(features));
   }
-  if (choose_balancing(survey).panels > 1) {
-    survey.scattered_entries =
-        entries_in_rows_wider_than(instance, entries, pointers, panel_columns(survey));
+  if (choose_balancing(features).panels > 1) {
+    features.scattered_entries =
+        entries_in_rows_wider_than(instance, entries, pointers, panel_columns(features));
   }
-  return choose_balancing(survey);
+  return choose_balancing(features);
 }
 
-/// From the canonical entries of op(A).
+/// Chooses a form for the canonical entries of op(A), and builds it.
 Prepared prepare(const Instance& instance, const Entries& entries, const PlanOptions& options) {
-  const Field row_starts =
-      Field::allocate(instance, "sparse::pointers", ElementType::i64, entries.rows + 1);
-  find_pointers(instance, entries, row_starts.elements);
-  const auto* const pointers = static_cast<const int64_t*>(row_starts.buffer.data());
-  Survey survey{.device = limits_of(instance),
-                .packed_lanes = packed_lanes(instance, entries.value_type()),
-                .values = entries.value_type(),
-                .vectors = options.vectors,
-                .rows = entries.rows,
-                .columns = entries.columns,
-                .entries = entries.count,
-                .longest_row = longest_row(instance, entries.rows, pointers)};
+  const Storage<int64_t> row_starts(instance, "sparse::pointers", entries.rows + 1);
+  find_pointers(instance, entries, contiguous(row_starts.data, ElementType::i64));
+  const int64_t* const pointers = row_starts.data;
+  Features features{.device = limits_of(instance),
+                    .packed_lanes = packed_lanes(instance, entries.value_type()),
+                    .values = entries.value_type(),
+                    .vectors = options.vectors,
+                    .rows = entries.rows,
+                    .columns = entries.columns,
+                    .entries = entries.count,
+                    .longest_row = longest_row(instance, entries.rows, pointers)};
   const auto choose = [&] {
-    return options.form ? Choice{*options.form, "it was asked for"} : choose_form(survey);
+    return options.form ? Choice{*options.form, "it was asked for"} : choose_form(features);
   };
 
   Choice choice = choose();
   if (choice.form == Form::short_offsets) {
-    const Pieces rows = whole_rows(instance, entries.rows, pointers);
-    Slices slices = lay_out(instance, entries, rows, slice_lanes(survey.device), true);
-    survey.slots = slices.steps * slices.lanes;
+    const Segments rows = whole_rows(instance, entries.rows, pointers);
+    SlicedEll slices = count_steps(instance, entries, rows, slice_lanes(features.device), true);
+    features.slots = slices.steps * slices.lanes;
     choice = choose();
     if (choice.form == Form::short_offsets) {
-      fill(instance, entries, rows, slices);
+      fill_slices(instance, entries, rows, slices);
       return {{choice.form, choice.reason, slices.bytes()}, sliced_multiplier(slices)};
     }
   }
   if (choice.form == Form::balanced) {
-    const Balanced balanced = balance(instance, entries, pointers,
-                                      survey_for_balancing(instance, entries, pointers, survey));
+    const BalancedMatrix balanced =
+        balance(instance, entries, pointers, balancing_for(instance, entries, pointers, features));
     return {{choice.form, choice.reason, balanced.bytes()},
             balanced_multiplier(instance, balanced)};
   }
@@ -126,7 +125,7 @@ struct Plan::State {
   Location location;
   Descriptor descriptor;
   bool transposed;
-  std::optional<Matrix> given;  ///< Only if it is used as given, and so not transposed in advance.
+  std::optional<Matrix> given;  ///< Set for `Form::as_given`, which stores no transpose.
   detail::Prepared prepared;
 };
 

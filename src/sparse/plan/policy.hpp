@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-/// Every choice of a plan, as pure functions of what it has seen.
+/// Every choice that a plan makes, as pure functions of the matrix's features and the device.
 namespace facet::sparse::detail {
 
 /// A slice on the host has enough lanes to hide the latency of an addition.
@@ -16,13 +16,13 @@ inline constexpr int host_lanes = 8;
 /// A slice has no more lanes than the widest wavefront.
 inline constexpr int most_lanes = 64;
 
-/// The lanes of a slice. On a GPU these are all that run in step.
+/// The lanes of a slice: C in SELL-C-sigma. On a GPU they are a warp, wavefront or sub-group.
 int slice_lanes(const facet::detail::DeviceLimits& device);
 
-/// Whether a compute unit runs the six teams of 256 that `Balancing::more_threads` needs.
-bool allows_more_threads(const facet::detail::DeviceLimits& device);
+/// Whether a compute unit runs the six teams of 256 that `Balancing::high_occupancy` needs.
+bool allows_high_occupancy(const facet::detail::DeviceLimits& device);
 
-struct Survey {
+struct Features {
   facet::detail::DeviceLimits device{};
   int packed_lanes = 1;  ///< The elements of a packed matrix that the device takes at once.
   ElementType values = ElementType::f64;
@@ -33,13 +33,13 @@ struct Survey {
   std::int64_t entries = 0;
   std::int64_t longest_row = 0;
 
-  /// The slots, idle ones included, of slices with short offsets; if they have been counted.
+  /// The entries and the padding that the form `short_offsets` would store, once counted.
   std::optional<std::int64_t> slots{};
 
-  /// The entries of rows that span more than `panel_columns`; if they have been counted.
+  /// The entries of rows that span more than `panel_columns`, once counted.
   std::optional<std::int64_t> scattered_entries{};
 
-  /// The entries of columns that have at least `popular_uses`; if they have been counted.
+  /// The entries of columns that have at least `popular_uses` entries, once counted.
   std::optional<std::int64_t> popular_entries{};
 };
 
@@ -48,31 +48,31 @@ struct Choice {
   std::string reason;
 };
 
-/// Counting slots takes a pass over the entries. So where they have not been counted, this assumes
-/// that none would be idle; if it then answers `short_offsets`, count them and ask again.
-Choice choose_form(const Survey& survey);
+/// Counting `slots` takes a pass over the entries. Until they are counted, this assumes that there
+/// is no padding. If it then answers `short_offsets`, count them and ask again.
+Choice choose_form(const Features& features);
 
-/// The layout of the balanced form. `longest_piece` is at least `usual_piece`.
+/// The layout of the balanced form. `longest_segment` is at least `usual_segment`.
 struct Balancing {
-  int lanes;            ///< Of a slice.
-  int usual_piece;      ///< A row takes more lanes of a slice until its pieces are no longer.
-  int longest_piece;    ///< A row with all lanes takes more slices until its pieces are no longer.
-  std::int64_t window;  ///< So many neighbouring rows are sorted by length.
-  int panels = 1;       ///< Ranges of columns that are multiplied one after the other.
-  bool reorder_columns = false;  ///< The most used come first, and each product copies x to match.
-  int parts_per_thread = 1;      ///< On the host. With several, free threads take more of them.
-  bool more_threads = false;     ///< On a GPU, with fewer loads in flight for each.
+  int lanes;            ///< The lanes of a slice.
+  int usual_segment;    ///< A row with longer segments is split over more lanes.
+  int longest_segment;  ///< A row with all lanes and longer segments gets more slices.
+  std::int64_t window;  ///< Sigma: the number of neighbouring rows that are sorted by length.
+  int panels = 1;       ///< The column panels, which are multiplied one after the other.
+  bool reorder_columns = false;  ///< The most used come first, and each product permutes x.
+  int shares_per_thread = 1;     ///< On the host, further shares go to whichever thread is free.
+  bool high_occupancy = false;   ///< A GPU runs more threads, each with fewer loads in flight.
 };
 
 /// Where entries have not been counted, this assumes that all are scattered and popular. If it then
 /// answers with panels or reordered columns, count them and ask again.
-Balancing choose_balancing(const Survey& survey);
+Balancing choose_balancing(const Features& features);
 
-/// As many elements of x as a GPU's cache keeps while the matrix streams through it; 0 if unknown.
-std::int64_t panel_columns(const Survey& survey);
+/// The elements of x that stay in a GPU's cache while the matrix streams through it; 0 if unknown.
+std::int64_t panel_columns(const Features& features);
 
-/// The entries that make a column popular.
-std::int64_t popular_uses(const Survey& survey);
+/// A column with at least this many entries is popular.
+std::int64_t popular_uses(const Features& features);
 
 /// Whether `short_offsets` and `balanced` can number the rows and columns.
 bool fits_slices(std::int64_t rows, std::int64_t columns);

@@ -8,17 +8,17 @@
 #include "exec/backend/warp.hpp"
 #include "sliced_ell.hpp"
 
-/// The sums of a slice's lanes. What becomes of them is up to the form.
+/// The inner loops of both sliced ELLPACK forms. They sum each lane; the form stores the sums in y.
 namespace facet::sparse::detail {
 
 /// A kernel's view of slices and their product.
 template <class Value, class Offset>
-struct Sliced {
+struct SliceSums {
   using Scalar = ScalarOf<Value>;
   static constexpr bool is_short = sizeof(Offset) == 2;
 
   int slice_lanes;
-  int64_t pieces;
+  int64_t segments;
   const int64_t* starts;
   const int64_t* offset_starts;
   const std::int32_t* full_steps;
@@ -27,9 +27,9 @@ struct Sliced {
   const Value* values;
   Operands<Scalar> operands;
 
-  Sliced(const Slices& slices, const Operands<Scalar>& given)
+  SliceSums(const SlicedEll& slices, const Operands<Scalar>& given)
       : slice_lanes(slices.lanes),
-        pieces(slices.pieces),
+        segments(slices.segments),
         starts(slices.starts.data),
         offset_starts(slices.offset_starts.data),
         full_steps(slices.full_steps.data),
@@ -43,9 +43,9 @@ struct Sliced {
     return facet::detail::known_lanes(slice_lanes);
   }
 
-  /// On a GPU, the sums of one lane for `Width` vectors from `vector` on, or for all that are left.
-  /// It starts the loads of `Ahead` steps before it waits for any.
-  template <int Ahead, int Width>
+  /// On a GPU, returns one lane's sums for up to `Width` vectors from `vector` on. It starts the
+  /// loads of `Unroll` steps before it waits for any.
+  template <int Unroll, int Width>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Scalar, Width> sum_lane(
       int64_t slice, int lane, int64_t vector) const {
     const int64_t first = starts[slice];
@@ -56,40 +56,40 @@ struct Sliced {
     const Offset* next_offset = offsets + first * lanes + lane;
     const Value* next_value = values + first * lanes + lane;
     Kokkos::Array<Scalar, Width> sums{};
-    for (unsigned step = 0; step < steps; step += Ahead) {
-      Offset offset[Ahead];
-      std::uint32_t base[Ahead] = {};
-      Scalar value[Ahead] = {};
-      Scalar element[Ahead][Width] = {};
+    for (unsigned step = 0; step < steps; step += Unroll) {
+      Offset offset[Unroll];
+      std::uint32_t base[Unroll] = {};
+      Scalar value[Unroll] = {};
+      Scalar element[Unroll][Width] = {};
       FACET_UNROLL
-      for (int k = 0; k < Ahead; ++k) {
-        offset[k] = idle<Offset>;
+      for (int k = 0; k < Unroll; ++k) {
+        offset[k] = padding<Offset>;
         if (step + k >= steps) continue;
         offset[k] = read(next_offset + k * lanes);
         value[k] = widen(read(next_value + k * lanes));
         if (is_short) base[k] = bases[first + step + k];
       }
       FACET_UNROLL
-      for (int k = 0; k < Ahead; ++k) {
+      for (int k = 0; k < Unroll; ++k) {
         const std::uint32_t column = base[k] + offset[k];
         FACET_UNROLL
         for (int v = 0; v < Width; ++v) {
-          if (offset[k] == idle<Offset> || (v > 0 && v >= width)) continue;
+          if (offset[k] == padding<Offset> || (v > 0 && v >= width)) continue;
           element[k][v] = x[column * operands.x.step + v * operands.x.vector_step];
         }
       }
       FACET_UNROLL
-      for (int k = 0; k < Ahead; ++k) {
+      for (int k = 0; k < Unroll; ++k) {
         FACET_UNROLL
         for (int v = 0; v < Width; ++v) sums[v] += value[k] * element[k][v];
       }
-      next_offset += Ahead * lanes;
-      next_value += Ahead * lanes;
+      next_offset += Unroll * lanes;
+      next_value += Unroll * lanes;
     }
     return sums;
   }
 
-  /// On the host, the sums of all lanes.
+  /// On the host, writes the sums of all lanes to `sums`.
   template <bool Contiguous>
   void sum_slice(int64_t slice, int64_t vector, Scalar* sums) const {
     using Lanes = facet::detail::Simd<Value>;
@@ -112,10 +112,10 @@ struct Sliced {
     };
     if (steps > 0 && base(0) < 0) {
       for (int64_t step = 0; step < steps; ++step) {
-        const auto* const run = x + ~base(step) * x_step;
+        const auto* const diagonal = x + ~base(step) * x_step;
         add_step([&](int lane) {
-          return Contiguous ? Lanes::load(run + lane)
-                            : Lanes::gather([&](int k) { return run[(lane + k) * x_step]; });
+          return Contiguous ? Lanes::load(diagonal + lane)
+                            : Lanes::gather([&](int k) { return diagonal[(lane + k) * x_step]; });
         });
       }
     } else {
@@ -132,11 +132,11 @@ struct Sliced {
       };
       gather_until(full_steps[slice],
                    [&](const Scalar* near, Offset k) { return near[k * x_step]; });
-      // An idle lane's value is 0, and it takes a 0 for x, which might be infinite. A table
-      // chooses, since a branch would often be mispredicted.
+      // Padding has the value 0, and must take 0 for x too, since x might be infinite. A table
+      // makes that choice, because a branch would often be mispredicted.
       const Scalar zero{};
       gather_until(steps, [&](const Scalar* near, Offset k) {
-        const int64_t active = k != idle<Offset>;
+        const int64_t active = k != padding<Offset>;
         const Scalar* const from[] = {&zero, near};
         return from[active][(k & -active) * x_step];
       });
@@ -146,18 +146,18 @@ struct Sliced {
     }
   }
 
-  /// Runs `body.on_host<Contiguous>(slice)` for each slice, where `Contiguous` says whether x is.
+  /// Runs `body.on_host<Contiguous>(slice)` for each slice. `Contiguous` says that x has stride 1.
   template <class Body>
-  void for_each_slice(const Instance& host, const char* label, int parts_per_thread,
+  void for_each_slice(const Instance& host, const char* label, int shares_per_thread,
                       const Body& body) const {
-    for_each_stretch(
-        host, label, divide_up(pieces, host_lanes),
+    for_each_share(
+        host, label, divide_up(segments, host_lanes),
         [&](int64_t slice) { return (starts[slice] + slice) * host_lanes; },
         [&](int64_t first, int64_t last) {
           if (operands.x.step == 1) return walk<true>(body, first, last);
           walk<false>(body, first, last);
         },
-        grain, parts_per_thread);
+        grain, shares_per_thread);
   }
 
  private:
@@ -167,7 +167,7 @@ struct Sliced {
     for (int64_t slice = first; slice < last; ++slice) body.template on_host<Contiguous>(slice);
   }
 
-  /// Where x is read at random, the caches are kept for it.
+  /// Long offsets mean that x is read at random, so the matrix is streamed to leave x in the cache.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static T read(const T* address) {
     return is_short ? *address : load_once(address);

@@ -8,43 +8,40 @@
 #include "sparse/products/product.hpp"
 #include "sparse/storage.hpp"
 
-/// The two forms that store a matrix in slices. A slice is a few lanes that go through their
-/// entries in step, and the entries of one step lie side by side. So a GPU's loads coalesce, and a
-/// CPU has independent sums and no branch at the end of a row. The matrix has fewer than 2³¹ rows
-/// and columns.
+/// Sliced ELLPACK (SELL), in which `short_offsets` and `balanced` store a matrix. A slice is a few
+/// lanes that each take one entry in every step, and the entries of a step lie side by side. So a
+/// GPU's loads coalesce, and a CPU has independent sums and no branch at the end of a row. The
+/// matrix has fewer than 2³¹ rows and columns.
 namespace facet::sparse::detail {
 
-/// In place of an offset, where a lane sits a step out.
+/// The offset that marks padding: a step in which a lane has no entry.
 template <class Offset>
-inline constexpr Offset idle = std::numeric_limits<Offset>::max();
+inline constexpr Offset padding = std::numeric_limits<Offset>::max();
 
-/// The entries of one lane: `first`, `first + stride`, and so on.
-struct Piece {
+/// The entries of one row that one lane multiplies: `first`, `first + stride`, and so on.
+struct Segment {
   int64_t first;
   std::int32_t stride;
   std::int32_t length;
 };
 
-struct Pieces {
-  int64_t count = 0;
-  Storage<Piece> list{};
-};
+using Segments = Storage<Segment>;
 
 /// On the host, a slice with short offsets is diagonal if the columns of each step are consecutive,
 /// as inside a stencil. It then stores no offsets, and its bases as `~base`.
-struct Slices {
+struct SlicedEll {
   int lanes = 0;
-  int64_t pieces = 0;
+  int64_t segments = 0;
   int64_t count = 0;
   int64_t steps = 0;
   int64_t steps_with_offsets = 0;
-  bool short_offsets = false;          ///< u16 from a base per step, and else u32 from column 0.
+  bool short_offsets = false;          ///< u16 from each step's base, or else u32 columns.
   Storage<int64_t> starts{};           ///< The first step of each slice, and the end of the last.
   Storage<int64_t> offset_starts{};    ///< The same, counting only steps with offsets.
-  Storage<std::int32_t> full_steps{};  ///< Those of each slice before any lane is idle.
+  Storage<std::int32_t> full_steps{};  ///< Each slice's steps before its first padding.
   Storage<std::int32_t> bases{};       ///< The leftmost column of each step.
-  Field offsets{};                     ///< For each step and lane, like the values.
-  Field values{};
+  ElementBuffer offsets{};             ///< One for each step and lane, as are the values.
+  ElementBuffer values{};
 
   [[nodiscard]] std::size_t bytes() const {
     return starts.buffer.size() + offset_starts.buffer.size() + full_steps.buffer.size() +
@@ -52,16 +49,17 @@ struct Slices {
   }
 };
 
-/// Each row as one piece.
-Pieces whole_rows(const Instance& instance, int64_t rows, const int64_t* pointers);
+/// Returns each row as one segment.
+Segments whole_rows(const Instance& instance, int64_t rows, const int64_t* pointers);
 
-/// Slices that have their steps counted, and no entries yet.
-Slices lay_out(const Instance& instance, const Entries& entries, const Pieces& pieces, int lanes,
-               bool short_offsets);
+/// Returns slices whose steps are counted, and which `fill_slices` then fills with the entries.
+SlicedEll count_steps(const Instance& instance, const Entries& entries, const Segments& segments,
+                      int lanes, bool short_offsets);
 
-void fill(const Instance& instance, const Entries& entries, const Pieces& pieces, Slices& slices);
+void fill_slices(const Instance& instance, const Entries& entries, const Segments& segments,
+                 SlicedEll& slices);
 
-/// For plain products, with slices of whole rows and short offsets.
-Multiplier sliced_multiplier(const Slices& slices);
+/// Multiplies by slices of whole rows with short offsets. It takes no transposed products.
+Multiplier sliced_multiplier(const SlicedEll& slices);
 
 }  // namespace facet::sparse::detail

@@ -6,23 +6,23 @@
 namespace facet::sparse::detail {
 namespace {
 
-/// Each piece is the row of the same number.
+/// The kernels of the form `short_offsets`, in which segment i is the whole of row i.
 template <class Value, int Width>
 struct MultiplyRows {
   using Scalar = ScalarOf<Value>;
 
-  Sliced<Value, std::uint16_t> sliced;
+  SliceSums<Value, std::uint16_t> sliced;
 
-  /// On a GPU, a thread per row, which reads it once for `Width` vectors. A width of 1 is for
-  /// one vector alone.
+  /// On a GPU, each thread reads its row once for every `Width` vectors. A width of 1 serves only
+  /// products with one vector.
   KOKKOS_FUNCTION void operator()(int64_t row) const {
     const Operands<Scalar>& operands = sliced.operands;
     const auto lanes = static_cast<unsigned>(sliced.gpu_lanes());
-    const auto piece = static_cast<unsigned>(row);
+    const auto segment = static_cast<unsigned>(row);
     const int64_t vectors = Width == 1 ? 1 : operands.vectors;
     for (int64_t vector = 0; vector < vectors; vector += Width) {
-      const auto sums = sliced.template sum_lane<4, Width>(piece / lanes,
-                                                           static_cast<int>(piece % lanes), vector);
+      const auto sums = sliced.template sum_lane<4, Width>(
+          segment / lanes, static_cast<int>(segment % lanes), vector);
       FACET_UNROLL
       for (int v = 0; v < Width; ++v) {
         if (vector + v < vectors) operands.store(row, vector + v, sums[v]);
@@ -34,7 +34,7 @@ struct MultiplyRows {
   void on_host(int64_t slice) const {
     const Operands<Scalar>& operands = sliced.operands;
     const int64_t row = slice * host_lanes;
-    const int64_t lanes = std::min<int64_t>(host_lanes, sliced.pieces - row);
+    const int64_t lanes = std::min<int64_t>(host_lanes, sliced.segments - row);
     for (int64_t vector = 0; vector < operands.vectors; ++vector) {
       Scalar sums[host_lanes];
       sliced.template sum_slice<Contiguous>(slice, vector, sums);
@@ -49,21 +49,21 @@ struct MultiplyRows {
 };
 
 template <class Value>
-void multiply_slices(const Instance& instance, const Slices& slices, const Product& product) {
+void multiply_slices(const Instance& instance, const SlicedEll& slices, const Product& product) {
   constexpr const char* label = "facet::sparse::multiply_slices";
-  const Sliced<Value, std::uint16_t> sliced(slices, Operands<ScalarOf<Value>>(product));
+  const SliceSums<Value, std::uint16_t> sliced(slices, Operands<ScalarOf<Value>>(product));
   if (is_host(instance)) {
     sliced.for_each_slice(instance, label, 1, MultiplyRows<Value, 1>{sliced});
   } else if (sliced.operands.vectors == 1) {
-    for_each_on_gpu(instance, label, slices.pieces, MultiplyRows<Value, 1>{sliced});
+    for_each_on_gpu(instance, label, slices.segments, MultiplyRows<Value, 1>{sliced});
   } else {
-    for_each_on_gpu(instance, label, slices.pieces, MultiplyRows<Value, 4>{sliced});
+    for_each_on_gpu(instance, label, slices.segments, MultiplyRows<Value, 4>{sliced});
   }
 }
 
 }  // namespace
 
-Multiplier sliced_multiplier(const Slices& slices) {
+Multiplier sliced_multiplier(const SlicedEll& slices) {
   const auto multiply =
       visit_in(ValueTypes{}, slices.values.elements.type,
                []<class Value>(std::type_identity<Value>) { return &multiply_slices<Value>; });

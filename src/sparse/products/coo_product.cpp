@@ -5,7 +5,7 @@
 namespace facet::sparse::detail {
 namespace {
 
-/// Sums each run of entries for one element of y, so that sorted entries need few atomics.
+/// Sums consecutive entries for the same element of y first, so sorted entries need few atomics.
 template <class Value>
 struct ScatterChunk {
   Chunks chunks;
@@ -36,8 +36,7 @@ void multiply_coo(const Instance& instance, const Matrix& matrix, const Product&
       elements_of(matrix, product.transposed ? 2 : 1),
       elements_of(matrix, product.transposed ? 1 : 2), Operands<ScalarOf<Value>>(product)};
   scale(instance, product);
-  for_each(instance, "facet::sparse::multiply_coo", scatter.chunks.count, scatter,
-           grain_for(scatter.chunks.length));
+  for_each_chunk(instance, "facet::sparse::multiply_coo", scatter.chunks, scatter);
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ struct Csr {
   [[nodiscard]] int64_t mean_row() const { return divide_up(entries, rows); }
 
   /// Whether the indices are i32, and x is one contiguous vector or has its vectors side by side.
-  /// Kernels are compiled once more for this case, with those facts as constants.
-  [[nodiscard]] bool is_usual() const {
+  /// The kernels have a fast path for this case, in which those facts are constants.
+  [[nodiscard]] bool has_fast_path() const {
     return columns.type == ElementType::i32 &&
            (operands.vectors == 1 ? operands.x.step : operands.x.vector_step) == 1;
   }
@@ -51,7 +51,7 @@ struct Csr {
 };
 
 /// The plain product with one vector.
-template <class Value, bool Usual>
+template <class Value, bool FastPath>
 struct RowTimesVector : Csr<Value> {
   using Scalar = ScalarOf<Value>;
 
@@ -63,8 +63,8 @@ struct RowTimesVector : Csr<Value> {
     Kokkos::parallel_reduce(
         this->entries_of(team, row),
         [&](int64_t k, Scalar& sum) {
-          sum +=
-              widen(this->values[k]) * (Usual ? x.data[indices[k]] : x(this->columns.index(k), 0));
+          sum += widen(this->values[k]) *
+                 (FastPath ? x.data[indices[k]] : x(this->columns.index(k), 0));
         },
         total);
     Kokkos::single(Kokkos::PerThread(team), [&] { this->operands.store(row, 0, total); });
@@ -116,7 +116,7 @@ struct RowTimesVectors : Csr<Value> {
   }
 };
 
-/// The transposed product, after `scale`.
+/// The transposed product adds atomically to y, which `scale` has multiplied by beta.
 template <class Value>
 struct ScatterRow : Csr<Value> {
   template <class Team>
@@ -131,11 +131,12 @@ struct ScatterRow : Csr<Value> {
   }
 };
 
-/// Queues the product on a device with so many lanes. A transposed one comes after `scale`.
+/// Queues the product on a device with `device_lanes` lanes. Call `scale` before a transposed one.
 template <class Exec, class Value>
 void multiply_in_lanes(const Exec& exec, int device_lanes, const Csr<Value>& csr, bool transposed) {
   const int64_t vectors = csr.operands.vectors;
-  // Several vectors keep enough loads in flight with fewer lanes, and have more sums to add up.
+  // With several vectors, fewer lanes keep enough loads in flight, and each lane adds more sums to
+  // the reduction.
   const int lanes =
       lanes_for(csr.mean_row(), vectors == 1 ? device_lanes : std::max(device_lanes / 4, 1));
   const auto launch = [&](const auto& kernel) {
@@ -144,7 +145,7 @@ void multiply_in_lanes(const Exec& exec, int device_lanes, const Csr<Value>& csr
   if (transposed) return launch(ScatterRow<Value>{csr});
   if (vectors > 4) return launch(RowTimesVectors<Value, 8>{csr});
   if (vectors > 1) return launch(RowTimesVectors<Value, 4>{csr});
-  if (csr.is_usual()) return launch(RowTimesVector<Value, true>{csr});
+  if (csr.has_fast_path()) return launch(RowTimesVector<Value, true>{csr});
   launch(RowTimesVector<Value, false>{csr});
 }
 

@@ -7,23 +7,23 @@
 namespace facet::sparse::detail {
 namespace {
 
-/// The host's products with a stretch of rows. `Usual` is what `Csr::is_usual` says.
-template <class Value, class Index, bool Usual>
+/// The host's kernels, each for one thread's share of the rows. See `Csr::has_fast_path`.
+template <class Value, class Index, bool FastPath>
 class HostRows {
  public:
-  // Each works on a copy of the operands, so that the compiler can tell that no store changes them.
+  // Each kernel copies the operands, so that the compiler can tell that no store changes them.
 
   [[gnu::flatten]] static void multiply(const Csr<Value>& csr, int64_t first_row,
                                         int64_t last_row) {
     const HostRows own(csr);
     if (csr.operands.vectors > 1) return own.times_vectors(first_row, last_row);
-    const int64_t step = Usual ? 1 : own.operands_.x.step;
+    const int64_t step = FastPath ? 1 : own.operands_.x.step;
     own.for_each_row(first_row, last_row, [&](int64_t row, int64_t first, int64_t last) {
       own.operands_.store(row, 0, own.sum(first, last, own.operands_.x.data, step));
     });
   }
 
-  /// The transposed product, after `scale`. Unless the stretch has all rows, threads share y.
+  /// Adds the transposed product to y, after `scale`. Unless it has all rows, it adds atomically.
   [[gnu::flatten]] static void scatter(const Csr<Value>& csr, int64_t first_row, int64_t last_row) {
     const HostRows own(csr);
     const auto add = [](Scalar& y, Scalar term) { y += term; };
@@ -57,8 +57,8 @@ class HostRows {
     }
   }
 
-  /// Keeps four sums in flight, since each addition waits for the last one to the same sum. Short
-  /// rows overlap with each other anyway, and a second loop would cost them a mispredicted branch.
+  /// Long rows use four sums, because an addition must wait for the previous one to the same sum.
+  /// Short rows use one: the processor overlaps them anyway, and would mispredict a second loop.
   Scalar sum(int64_t k, int64_t last, const Scalar* x, int64_t step) const {
     const auto term = [&](int64_t i) { return widen(values_[i]) * x[columns_[i] * step]; };
     std::array<Scalar, 4> sums{};
@@ -72,13 +72,13 @@ class HostRows {
   /// Finishes a row for `Width` vectors from `vector` on, and returns the next vector.
   template <int Width>
   int64_t finish(int64_t row, int64_t first, int64_t last, int64_t vector) const {
-    const int64_t vector_step = Usual ? 1 : operands_.x.vector_step;
+    const int64_t vector_step = FastPath ? 1 : operands_.x.vector_step;
     std::array<Scalar, Width> sums{};
     for (int64_t k = first; k < last; ++k) {
       const Scalar value = widen(values_[k]);
       const Scalar* const x =
           operands_.x.data + columns_[k] * operands_.x.step + vector * vector_step;
-      if constexpr (Usual && is_real) {
+      if constexpr (FastPath && is_real) {
         FACET_SIMD()  // Else GCC vectorises the outer loop, with gathers.
         for (int v = 0; v < Width; ++v) sums[v] += value * x[v];
       } else {
@@ -93,7 +93,7 @@ class HostRows {
     const int64_t vectors = operands_.vectors;
     for_each_row(first_row, last_row, [&](int64_t row, int64_t first, int64_t last) {
       int64_t vector = 0;
-      if constexpr (Usual && is_real) {
+      if constexpr (FastPath && is_real) {
         while (vectors - vector >= 16) vector = finish<16>(row, first, last, vector);
         if (vectors - vector >= 8) vector = finish<8>(row, first, last, vector);
         if (vectors - vector == 7) vector = finish<7>(row, first, last, vector);
@@ -141,9 +141,9 @@ void multiply_on_host(const Instance& host, const Csr<Value>& csr, bool transpos
         using Rows = HostRows<Value, Index, false>;
         return transposed ? &Rows::scatter : &Rows::multiply;
       });
-  if (!transposed && csr.is_usual()) kernel = &HostRows<Value, std::int32_t, true>::multiply;
+  if (!transposed && csr.has_fast_path()) kernel = &HostRows<Value, std::int32_t, true>::multiply;
   const int64_t vectors = csr.operands.vectors;
-  for_each_stretch(
+  for_each_share(
       host, csr_label, csr.rows,
       [&](int64_t row) { return (csr.pointers.index(row) + row) * vectors; },
       [&](int64_t first, int64_t last) { kernel(csr, first, last); }, grain);

@@ -16,23 +16,22 @@ int64_t address_of(const void* data) {
   return static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(data));
 }
 
-bool spans_meet(const void* first, std::size_t first_size, const void* second,
-                std::size_t second_size) {
-  const int64_t distance = address_of(second) - address_of(first);
-  return first_size > 0 && second_size > 0 && distance < static_cast<int64_t>(first_size) &&
-         -distance < static_cast<int64_t>(second_size);
+bool bytes_overlap(const void* data, std::size_t size, const Vectors& y) {
+  const int64_t distance = address_of(y.data) - address_of(data);
+  return std::max<int64_t>(distance, 0) <
+         std::min(static_cast<int64_t>(size), distance + static_cast<int64_t>(y.descriptor.size()));
 }
 
-/// How far the elements reach beyond the first, when multiples of `period` count for nothing.
+/// The distance from the first element to the last, with both strides taken modulo `period`.
 int64_t reach_within(const Descriptor& dense, int64_t period) {
   return dense.strides().row % period * (dense.rows() - 1) +
          dense.strides().column % period * (dense.columns() - 1);
 }
 
-/// Vectors cut from one array interleave without overlap: in each period of a stride that they
-/// share, they keep to different stretches.
+/// x and y may interleave without sharing an element, as two columns of one array do. They then
+/// take different positions modulo a common divisor of their strides.
 bool overlap(const Vectors& x, const Vectors& y) {
-  if (!spans_meet(x.data, x.descriptor.size(), y.data, y.descriptor.size())) return false;
+  if (!bytes_overlap(x.data, x.descriptor.size(), y)) return false;
   const auto element = static_cast<int64_t>(size_of(y.descriptor.type()));
   const int64_t distance = (address_of(y.data) - address_of(x.data)) / element;
   const Strides left = x.descriptor.strides();
@@ -49,7 +48,8 @@ bool overlap(const Vectors& x, const Vectors& y) {
   return true;
 }
 
-/// Whether two elements have one address: whether the shortest steps that cancel fit in the shape.
+/// Whether two elements share an address. They do if the fewest rows and columns that span the same
+/// distance both fit in the matrix.
 bool overlaps_itself(const Descriptor& dense) {
   const auto [row, column] = dense.strides();
   if (row == 0 && column == 0) return dense.entries() > 1;
@@ -139,7 +139,7 @@ void check_operand(const Instance& instance, const Matrix& matrix, const Vectors
   const Descriptor& descriptor = matrix.descriptor();
   check_usable(instance, matrix);
   for (int buffer = 0; buffer < descriptor.buffers(); ++buffer) {
-    if (spans_meet(matrix.handle(buffer), descriptor.size(buffer), y.data, y.descriptor.size())) {
+    if (bytes_overlap(matrix.handle(buffer), descriptor.size(buffer), y)) {
       throw OverlapError(message("y overlaps the ", buffer_name(descriptor.encoding(), buffer),
                                  " of the matrix; give y memory of its own"));
     }

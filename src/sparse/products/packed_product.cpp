@@ -4,7 +4,6 @@
 #include "packed_warps.hpp"
 #include "product.hpp"
 #include "sparse/formats/bitmap_blocks.hpp"
-#include "workspace.hpp"
 
 namespace facet::sparse::detail {
 namespace {
@@ -13,13 +12,11 @@ using facet::detail::prefetch_ahead;
 using facet::detail::Simd;
 using GpuWarp = facet::detail::Warp<Gpu>;
 
-constexpr const char* packed_label = "facet::sparse::multiply_packed";
-
 template <class Value>
 struct Packed {
   using Scalar = ScalarOf<Value>;
 
-  Blocks blocks;
+  BitmapBlocks blocks;
   const Value* values;
   Operands<Scalar> operands;
 
@@ -37,23 +34,25 @@ struct Packed {
   }
 };
 
-/// One thread for some blocks in a line: the way for any device, and for transposed products.
+/// The portable kernel, which also does all transposed products. A line is a block row or, in a
+/// transposed product, a block column. Each thread takes a group of blocks in one line.
 template <class Value>
 struct ScatterBlocks {
   Packed<Value> packed;
   bool transposed;
-  int groups;  ///< Of blocks, per line.
+  int groups;  ///< The groups of blocks in each line.
 
   KOKKOS_FUNCTION void operator()(int64_t item) const {
-    const Blocks& blocks = packed.blocks;
+    const BitmapBlocks& blocks = packed.blocks;
     const int64_t line = item / groups;
-    const int64_t length = transposed ? blocks.down : blocks.across;
+    const int64_t length = transposed ? blocks.block_rows : blocks.block_columns;
     const Share share = share_of(length, 1, static_cast<int>(item % groups), groups);
     const int64_t elements = (transposed ? blocks.columns : blocks.rows) - line * side;
     for (int64_t vector = 0; vector < packed.operands.vectors; ++vector) {
       ScalarOf<Value> sums[side] = {};
       for (int64_t k = share.begin; k < share.end; ++k) {
-        const int64_t block = transposed ? k * blocks.across + line : line * blocks.across + k;
+        const int64_t block =
+            transposed ? k * blocks.block_columns + line : line * blocks.block_columns + k;
         packed.add_block(sums, block, transposed, k * side, vector);
       }
       for (int i = 0; i < side && i < elements; ++i) {
@@ -65,8 +64,8 @@ struct ScatterBlocks {
 
 template <class Value>
 void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const Product& product) {
-  const Blocks& blocks = packed.blocks;
-  const int64_t lines = product.transposed ? blocks.across : blocks.down;
+  const BitmapBlocks& blocks = packed.blocks;
+  const int64_t lines = product.transposed ? blocks.block_columns : blocks.block_rows;
   const auto groups =
       static_cast<int>(std::min(divide_up(concurrency(instance), lines), blocks.count() / lines));
   scale(instance, product);
@@ -75,24 +74,24 @@ void scatter_blocks(const Instance& instance, const Packed<Value>& packed, const
            grain_for(blocks.count() * side / (lines * groups)));
 }
 
-/// A row of blocks with the host's vector instructions. Each row has a sum per lane, and the lanes
-/// meet only at the end.
+/// Multiplies a block row with the host's SIMD instructions. Each row has a sum in each lane, and
+/// these are added up only at the end.
 template <class Value>
-void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vector) {
+void expand_block_row(const Packed<Value>& packed, int64_t block_row, int64_t vector) {
   using Scalar = ScalarOf<Value>;
   using Lanes = Simd<Value>;
   constexpr int lanes = Lanes::lanes;
   constexpr int steps = side / lanes;
-  const Blocks blocks = packed.blocks;
+  const BitmapBlocks blocks = packed.blocks;
   const auto& x = packed.operands.x;
   alignas(64) Scalar lane_sums[side][lanes] = {};
   Scalar sums[side] = {};
-  for (int64_t strip = 0; strip < blocks.across; ++strip) {
-    const int64_t block = line * blocks.across + strip;
+  for (int64_t block_column = 0; block_column < blocks.block_columns; ++block_column) {
+    const int64_t block = block_row * blocks.block_columns + block_column;
     if (blocks.end(block) == blocks.offsets[block]) continue;
-    const Scalar* elements = &x(strip * side, vector);
+    const Scalar* elements = &x(block_column * side, vector);
     Scalar copied[side];
-    if (const int64_t left = blocks.columns - strip * side; x.step != 1 || left < side) {
+    if (const int64_t left = blocks.columns - block_column * side; x.step != 1 || left < side) {
       for (int k = 0; k < side; ++k) copied[k] = k < left ? elements[k * x.step] : Scalar();
       elements = copied;
     }
@@ -102,10 +101,10 @@ void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vec
       in_x[step] = Lanes::load(elements + step * lanes);
       times_zero = Lanes::multiply_add(in_x[step], typename Lanes::Vector{}, times_zero);
     }
-    // Zeros stand in for absent entries only against a finite x, and whole vectors of values are
-    // loaded, which must not reach past the last.
+    // The SIMD loop multiplies absent entries as zeros, which is right only where x is finite. It
+    // also loads whole vectors of values, which must not reach past the last value.
     if (Lanes::has_nan(times_zero) || blocks.end(block) + lanes > blocks.entries) {
-      packed.add_block(sums, block, false, strip * side, vector);
+      packed.add_block(sums, block, false, block_column * side, vector);
       continue;
     }
     const Value* value = packed.values + blocks.offsets[block];
@@ -125,21 +124,22 @@ void expand_row_of_blocks(const Packed<Value>& packed, int64_t line, int64_t vec
       Lanes::store(lane_sums[row], sum);
     }
   }
-  for (int row = 0; row < side && line * side + row < blocks.rows; ++row) {
+  for (int row = 0; row < side && block_row * side + row < blocks.rows; ++row) {
     for (const Scalar sum : lane_sums[row]) sums[row] += sum;
-    packed.operands.store(line * side + row, vector, sums[row]);
+    packed.operands.store(block_row * side + row, vector, sums[row]);
   }
 }
 
 template <class Value>
 void expand_on_host(const Instance& host, const Packed<Value>& packed) {
-  const Blocks& blocks = packed.blocks;
-  for_each_stretch(
-      host, packed_label, blocks.down, [&](int64_t line) { return line * blocks.across * side; },
+  const BitmapBlocks& blocks = packed.blocks;
+  for_each_share(
+      host, packed_label, blocks.block_rows,
+      [&](int64_t block_row) { return block_row * blocks.block_columns * side; },
       [&](int64_t first, int64_t last) {
-        for (int64_t line = first; line < last; ++line) {
+        for (int64_t block_row = first; block_row < last; ++block_row) {
           for (int64_t vector = 0; vector < packed.operands.vectors; ++vector) {
-            expand_row_of_blocks(packed, line, vector);
+            expand_block_row(packed, block_row, vector);
           }
         }
       },
@@ -148,17 +148,18 @@ void expand_on_host(const Instance& host, const Packed<Value>& packed) {
 
 template <class Value>
 void multiply_packed(const Instance& instance, const Matrix& matrix, const Product& product,
-                     [[maybe_unused]] std::byte* work_space) {
+                     [[maybe_unused]] std::byte* workspace) {
   using Scalar = ScalarOf<Value>;
-  const Packed<Value> packed{Blocks(matrix), static_cast<const Value*>(matrix.handle(0)),
+  const Packed<Value> packed{BitmapBlocks(matrix), static_cast<const Value*>(matrix.handle(0)),
                              Operands<Scalar>(product)};
   if constexpr (Simd<Value>::lanes > 1) {
     if (!product.transposed && is_host(instance)) return expand_on_host(instance, packed);
   }
   if constexpr (GpuWarp::exists) {
     if (!product.transposed && !is_host(instance)) {
-      return multiply_in_warps<GpuWarp, Value>(instance, matrix, product,
-                                               reinterpret_cast<Scalar*>(work_space));
+      return multiply_in_warps<GpuWarp, Value>(instance, packed.blocks, packed.values,
+                                               packed.operands,
+                                               reinterpret_cast<Scalar*>(workspace));
     }
   }
   scatter_blocks(instance, packed, product);
@@ -172,10 +173,10 @@ int packed_lanes(const Instance& instance, ElementType values) {
                   []<class Value>(std::type_identity<Value>) { return Simd<Value>::lanes; });
 }
 
-std::size_t packed_work_space(const Instance& instance, const Matrix& matrix) {
+std::size_t packed_workspace(const Instance& instance, const Matrix& matrix) {
   if (is_host(instance) || !GpuWarp::exists) return 0;
-  const Blocks blocks(matrix);
-  return blocks.down * Runs(instance, blocks).per_row * side *
+  const BitmapBlocks blocks(matrix);
+  return blocks.block_rows * BlockRanges(instance, blocks).per_row * side *
          size_of(vector_type(matrix.descriptor().type()));
 }
 
@@ -183,10 +184,10 @@ Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix) {
   const auto multiply =
       visit_in(ValueTypes{}, matrix.descriptor().type(),
                []<class Value>(std::type_identity<Value>) { return &multiply_packed<Value>; });
-  return with_work_space(instance, {.bytes = packed_work_space(instance, matrix)},
-                         [=](const Instance& on, const Product& product, std::byte* work_space) {
-                           multiply(on, matrix, product, work_space);
-                         });
+  return with_workspace(instance, {.bytes = packed_workspace(instance, matrix)},
+                        [=](const Instance& on, const Product& product, std::byte* workspace) {
+                          multiply(on, matrix, product, workspace);
+                        });
 }
 
 }  // namespace facet::sparse::detail

@@ -7,40 +7,42 @@
 #include "sparse/formats/bitmap_blocks.hpp"
 #include "sparse/loops.hpp"
 
-/// The plain packed product on a GPU. A warp takes a run of neighbouring blocks, with a lane for
-/// each row, and a second kernel adds up the runs of each row.
+/// The plain packed product on a GPU. Each block row is split into ranges of blocks. A warp takes
+/// one range, with a lane for each row, and a second kernel adds up each row's partial sums.
 namespace facet::sparse::detail {
 
-/// How each row of blocks is cut into runs.
-struct Runs {
-  int length = 0;  ///< Blocks in a run: at most one per lane, which holds its offset.
+inline constexpr const char* packed_label = "facet::sparse::multiply_packed";
+
+/// How each block row is split into ranges.
+struct BlockRanges {
+  int length = 0;  ///< The blocks of a range. Each lane holds the offset of at most one.
   int64_t per_row = 0;
 
-  Runs(const Instance& gpu, const Blocks& blocks) {
+  BlockRanges(const Instance& gpu, const BitmapBlocks& blocks) {
     const int64_t warps = std::max(concurrency(gpu) / side, 1);
     length = static_cast<int>(std::clamp<int64_t>(blocks.count() / warps, 4, side));
-    per_row = divide_up(blocks.across, length);
+    per_row = divide_up(blocks.block_columns, length);
   }
 };
 
-/// A lane's values are neighbours, but the lanes' are not. So unless there are few, a `Staged` warp
-/// first copies those of several blocks into scratch, 16 bytes at a time.
+/// Each lane reads its own row's values, so the warp's loads do not coalesce. A `Staged` warp
+/// therefore first copies the values of several blocks into scratch memory, 16 bytes for each lane.
 template <class Warp, class Value, bool Staged>
-struct MultiplyRun {
+struct MultiplyBlockRange {
   using Scalar = ScalarOf<Value>;
 
   static_assert(Warp::lanes == side);
 
   static constexpr int warps = 4;
   static constexpr int per_copy = 16 / sizeof(Value);
-  static constexpr int room = Staged ? side * side + per_copy : 0;
+  static constexpr int capacity = Staged ? side * side + per_copy : 0;
 
-  Blocks blocks;
-  Runs runs;
+  BitmapBlocks blocks;
+  BlockRanges ranges;
   const Value* values;
   Operands<Scalar> operands;
   int64_t vector;
-  Scalar* sums;  ///< For each row of blocks, each run and each lane.
+  Scalar* sums;  ///< A partial sum for each block row, range and lane.
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] int64_t number) const {
@@ -49,11 +51,11 @@ struct MultiplyRun {
 
   KOKKOS_FUNCTION void run(int64_t number) const {
     const int lane = Warp::lane();
-    const int64_t strip = number % runs.per_row * runs.length;
-    const int64_t first_block = number / runs.per_row * blocks.across + strip;
-    const int length = Kokkos::min<int64_t>(runs.length, blocks.across - strip);
+    const int64_t block_column = number % ranges.per_row * ranges.length;
+    const int64_t first_block = number / ranges.per_row * blocks.block_columns + block_column;
+    const int length = Kokkos::min<int64_t>(ranges.length, blocks.block_columns - block_column);
 
-    // Positions count from an aligned place before the run's first value, and so fit in an int.
+    // Positions count from an aligned place before the range's first value, and so fit in an int.
     const int64_t origin = blocks.offsets[first_block] & -per_copy;
     const int64_t own_block = first_block + Kokkos::min(lane, length - 1);
     const int own_start = blocks.offsets[own_block] - origin;
@@ -61,16 +63,17 @@ struct MultiplyRun {
     const Value* const from = values + origin;
 
     auto* const x = reinterpret_cast<Scalar*>(
-        Warp::template scratch<warps, side * sizeof(Scalar) + room * sizeof(Value)>());
+        Warp::template scratch<warps, side * sizeof(Scalar) + capacity * sizeof(Value)>());
     auto* const staged = reinterpret_cast<Value*>(x + side);
     int staged_blocks = 0;
     int staged_start = 0;
 
     const std::uint32_t* next_word = blocks.bits + first_block * side + lane;
-    const Scalar* next_element = &operands.x(strip * side + lane, vector);
+    const Scalar* next_element = &operands.x(block_column * side + lane, vector);
     const int64_t x_step = operands.x.step * side;
     const int with_column = Kokkos::min<int64_t>(
-        length, divide_up(Kokkos::max<int64_t>(blocks.columns - strip * side - lane, 0), side));
+        length,
+        divide_up(Kokkos::max<int64_t>(blocks.columns - block_column * side - lane, 0), side));
     std::uint32_t next_bits = load_once(next_word);
     Scalar next_x = with_column > 0 ? *next_element : Scalar();
 
@@ -80,23 +83,23 @@ struct MultiplyRun {
       const Scalar own_x = next_x;
       if (block + 1 < length) next_bits = load_once(next_word += side);
       if (block + 1 < with_column) next_x = *(next_element += x_step);
-      const int start = Warp::value_of_lane(own_start, block);
+      const int start = Warp::shuffle(own_start, block);
       Warp::barrier();
       if (Staged && block == staged_blocks) {
         staged_start = start & -per_copy;
-        staged_blocks = Warp::count(own_end - staged_start <= room);
-        const int count = Warp::value_of_lane(own_end, staged_blocks - 1) - staged_start;
+        staged_blocks = Warp::count(own_end - staged_start <= capacity);
+        const int count = Warp::shuffle(own_end, staged_blocks - 1) - staged_start;
         for (int k = lane * per_copy; k < count; k += side * per_copy) {
           if (origin + staged_start + k + per_copy <= blocks.entries) {
             Warp::start_copy(staged + k, from + staged_start + k);
-          } else {  // The last values of all, which a whole copy would pass.
+          } else {  // A copy of 16 bytes would read past the matrix's last value.
             for (int i = k; i < count; ++i) staged[i] = from[staged_start + i];
           }
         }
         Warp::finish_copies();
       }
       x[lane] = own_x;
-      const int end = start + Warp::running_sum(count_bits(bits));
+      const int end = start + Warp::inclusive_scan(count_bits(bits));
       Warp::barrier();
       const Value* value = Staged ? staged + (end - staged_start) : from + end;
       while (bits != 0) {
@@ -110,50 +113,49 @@ struct MultiplyRun {
 };
 
 template <class Scalar>
-struct AddRuns {
+struct AddPartialSums {
   const Scalar* sums;
-  int64_t runs;
+  int64_t ranges;
   Operands<Scalar> operands;
   int64_t vector;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, int64_t row) const {
-    const Scalar* const first = sums + row / side * runs * side + row % side;
+    const Scalar* const first = sums + row / side * ranges * side + row % side;
     Scalar total{};
     Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, runs),
-        [&](int64_t run, Scalar& sum) { sum += first[run * side]; }, total);
+        Kokkos::ThreadVectorRange(team, ranges),
+        [&](int64_t range, Scalar& sum) { sum += first[range * side]; }, total);
     Kokkos::single(Kokkos::PerThread(team), [&] { operands.store(row, vector, total); });
   }
 };
 
 template <class Warp, class Value>
-void multiply_in_warps(const Instance& gpu, const Matrix& matrix, const Product& product,
-                       ScalarOf<Value>* sums) {
+void multiply_in_warps(const Instance& gpu, const BitmapBlocks& blocks, const Value* values,
+                       const Operands<ScalarOf<Value>>& operands, ScalarOf<Value>* sums) {
   using Scalar = ScalarOf<Value>;
-  constexpr const char* label = "facet::sparse::multiply_packed";
   // A block of c128 for each warp would not fit in scratch.
   constexpr bool can_stage = sizeof(Value) <= 8;
-  const Blocks blocks(matrix);
-  const Runs runs(gpu, blocks);
-  const Operands<Scalar> operands(product);
-  const auto* const values = static_cast<const Value*>(matrix.handle(0));
+  const BlockRanges ranges(gpu, blocks);
   const bool stage = reinterpret_cast<std::uintptr_t>(values) % 16 == 0 &&
                      blocks.entries * int{sizeof(Value)} > 640 * blocks.count();
   const auto launch = [&]<class Kernel>(const Kernel& kernel) {
     // These bounds leave each lane the 64 registers that the kernel was tuned for. Asking for eight
     // small teams would do so too, but their staged values do not fit on one multiprocessor.
     for_each_in_lanes<Kokkos::LaunchBounds<1024, 1>, Kernel::warps * side>(
-        std::get<Gpu>(gpu), label, blocks.down * runs.per_row, side, kernel);
+        std::get<Gpu>(gpu), packed_label, blocks.block_rows * ranges.per_row, side, kernel);
   };
   for (int64_t vector = 0; vector < operands.vectors; ++vector) {
     if (stage) {
-      launch(MultiplyRun<Warp, Value, can_stage>{blocks, runs, values, operands, vector, sums});
+      launch(MultiplyBlockRange<Warp, Value, can_stage>{blocks, ranges, values, operands, vector,
+                                                        sums});
     } else {
-      launch(MultiplyRun<Warp, Value, false>{blocks, runs, values, operands, vector, sums});
+      launch(
+          MultiplyBlockRange<Warp, Value, false>{blocks, ranges, values, operands, vector, sums});
     }
-    for_each_in_lanes(std::get<Gpu>(gpu), label, blocks.rows, lanes_for(runs.per_row / 2, side),
-                      AddRuns<Scalar>{sums, runs.per_row, operands, vector});
+    for_each_in_lanes(std::get<Gpu>(gpu), packed_label, blocks.rows,
+                      lanes_for(ranges.per_row / 2, side),
+                      AddPartialSums<Scalar>{sums, ranges.per_row, operands, vector});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <facet/sparse/multiply.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <functional>
 
 #include "exec/backend/loads.hpp"
@@ -27,31 +28,45 @@ struct Product {
   bool transposed;
 };
 
-/// Multiplies by one matrix, which it keeps alive. It is given products that have been checked,
-/// with some entries, some vectors, and an alpha that is not 0. Threads may call it at once.
+/// Multiplies by one matrix, which it keeps alive. It takes only products for which `start_product`
+/// returned true. Several threads may call it at once.
 using Multiplier = std::function<void(const Instance&, const Product&)>;
 
-/// Throws unless the product suits the matrix that `descriptor` describes. Does it at once if the
-/// matrix plays no part in it, and returns whether it is still to be done.
+/// The memory that a product needs while it runs.
+struct WorkspaceSize {
+  std::size_t bytes = 0;
+  std::size_t zero_bytes = 0;  ///< The leading bytes that each product finds and leaves at 0.
+};
+
+using MultiplierWithWorkspace = std::function<void(const Instance&, const Product&, std::byte*)>;
+
+/// Allocates a workspace on `home`, and gives each product one that no other is using. On the
+/// host, a thread that finds all of them in use adds another. A GPU has only one, and events order
+/// the products of different instances, so the host does not wait.
+Multiplier with_workspace(const Instance& home, WorkspaceSize size,
+                          const MultiplierWithWorkspace& multiply);
+
+/// Throws unless the product suits the matrix that `descriptor` describes. If y is empty, alpha is
+/// 0 or the matrix has no entries, it finishes the product itself and returns false.
 bool start_product(const Instance& instance, const Descriptor& descriptor, const Product& product);
 
-/// Throws unless the instance can use it as x or, if `written`, as y.
+/// Throws unless the instance can use the dense matrix as x or, if `written`, as y.
 Vectors vectors_of(const Instance& instance, const Matrix& dense, bool written);
 
-/// Throws unless a product can read the matrix as it is while it writes y.
+/// Throws unless the instance can read the matrix's buffers, and y overlaps none of them.
 void check_operand(const Instance& instance, const Matrix& matrix, const Vectors& y);
 
-/// On the buffers of a matrix in any sparse encoding, as one of the next three.
+/// Reads a matrix's own buffers, through whichever of the next three suits its encoding.
 Multiplier direct_multiplier(const Instance& instance, const Matrix& matrix);
 
 Multiplier csr_multiplier(const Matrix& matrix);
 Multiplier coo_multiplier(const Matrix& matrix);
 Multiplier packed_multiplier(const Instance& instance, const Matrix& matrix);
 
-/// The work space that `packed_multiplier` allocates.
-std::size_t packed_work_space(const Instance& instance, const Matrix& matrix);
+/// The bytes of workspace that `packed_multiplier` allocates.
+std::size_t packed_workspace(const Instance& instance, const Matrix& matrix);
 
-/// How many elements of a packed matrix with such values a plain product takes at once there.
+/// The number of elements that the instance's plain packed kernel takes in one instruction.
 int packed_lanes(const Instance& instance, ElementType values);
 
 /// `y = beta y`.
@@ -73,7 +88,7 @@ struct Strided {
   }
 };
 
-/// The parts of a complex number are added separately, which needs no lock.
+/// The real and imaginary parts are added separately, which needs no lock.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION void add_atomically(Scalar& sum, Scalar term) {
   if constexpr (facet::detail::is_complex<Scalar>) {
@@ -109,13 +124,13 @@ struct Operands {
     return one;
   }
 
-  /// Finishes an element of y, given its element of `op(A) x`.
+  /// Stores `alpha sum + beta y` in an element of y, where `sum` is its element of `op(A) x`.
   KOKKOS_FORCEINLINE_FUNCTION void store(int64_t i, int64_t vector, Scalar sum) const {
     Scalar& element = y(i, vector);
     element = beta == Scalar() ? alpha * sum : alpha * sum + beta * element;
   }
 
-  /// Adds some of its terms to an element of y, after `scale`.
+  /// Adds `alpha sum` atomically to an element of y, which `scale` has multiplied by beta.
   KOKKOS_FORCEINLINE_FUNCTION void add(int64_t i, int64_t vector, Scalar sum) const {
     add_atomically(y(i, vector), alpha * sum);
   }

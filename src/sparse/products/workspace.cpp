@@ -1,62 +1,55 @@
-#include "workspace.hpp"
-
 #include <list>
 #include <memory>
 #include <mutex>
-#include <utility>
 
 #include "exec/events.hpp"
+#include "product.hpp"
 #include "sparse/storage.hpp"
 
 namespace facet::sparse::detail {
 namespace {
 
-Buffer allocate_work_space(const Instance& instance, WorkSpaceSize size) {
-  Buffer buffer = Buffer::allocate(instance, "sparse::work_space", size.bytes);
+Buffer allocate_workspace(const Instance& instance, WorkspaceSize size) {
+  Buffer buffer = Buffer::allocate(instance, "sparse::workspace", size.bytes);
   if (size.zero_bytes > 0) clear(instance, buffer.part(0, size.zero_bytes));
   return buffer;
 }
 
-/// A product on the host is done when its call returns, so it borrows a work space for the call.
-class HostWorkSpaces {
+/// A product on the host is done when its call returns, so it borrows a workspace for the call.
+class HostWorkspaces {
  public:
-  HostWorkSpaces(const Instance& home, WorkSpaceSize size)
-      : size_(size), idle_{allocate_work_space(home, size)} {}
+  HostWorkspaces(const Instance& home, WorkspaceSize size)
+      : size_(size), idle_{allocate_workspace(home, size)} {}
 
   template <class Body>
   void use(const Instance& instance, const Body& body) {
-    std::list<Buffer> own = take();
-    if (own.empty()) own.push_back(allocate_work_space(instance, size_));
+    std::list<Buffer> own;  // Moving a node from one list to another allocates nothing.
+    std::unique_lock lock(mutex_);
+    if (!idle_.empty()) own.splice(own.begin(), idle_, idle_.begin());
+    lock.unlock();
+    if (own.empty()) own.push_back(allocate_workspace(instance, size_));
     body(static_cast<std::byte*>(own.front().data()));
-    const std::scoped_lock lock(mutex_);
+    lock.lock();
     idle_.splice(idle_.begin(), own);
   }
 
  private:
-  /// One work space, or none if all are in use. Moving a list's node allocates nothing.
-  std::list<Buffer> take() {
-    std::list<Buffer> taken;
-    const std::scoped_lock lock(mutex_);
-    if (!idle_.empty()) taken.splice(taken.begin(), idle_, idle_.begin());
-    return taken;
-  }
-
-  WorkSpaceSize size_;
+  WorkspaceSize size_;
   std::mutex mutex_;
   std::list<Buffer> idle_;
 };
 
 /// A product on a GPU outlasts its call, so each is queued behind the one before.
-class GpuWorkSpace {
+class GpuWorkspace {
  public:
-  GpuWorkSpace(const Instance& home, WorkSpaceSize size)
-      : home_(home), buffer_(allocate_work_space(home, size)) {
-    if (size.zero_bytes > 0) fence(home, "facet::sparse::work_space");
+  GpuWorkspace(const Instance& home, WorkspaceSize size)
+      : home_(home), buffer_(allocate_workspace(home, size)) {
+    if (size.zero_bytes > 0) fence(home, "facet::sparse::workspace");
   }
 
-  // An event costs as much as a small product, so one on the home instance is marked only when
-  // another instance needs it. Other instances may be gone by the next call, and get theirs at
-  // once.
+  // Recording an event costs as much as a small product, so the home instance records one only when
+  // another instance must wait for it. Any other instance may be destroyed before the next call,
+  // and so records its event at once.
   template <class Body>
   void use(const Instance& instance, const Body& body) {
     const std::scoped_lock lock(mutex_);
@@ -72,7 +65,7 @@ class GpuWorkSpace {
   /// Marks the end of the instance's work so far. A back end that has no events waits for it.
   static std::shared_ptr<facet::detail::Marks> end_of(const Instance& instance) {
     auto end = facet::detail::mark(instance);
-    if (!end) fence(instance, "facet::sparse::work_space");
+    if (!end) fence(instance, "facet::sparse::workspace");
     return end;
   }
 
@@ -83,25 +76,25 @@ class GpuWorkSpace {
   std::shared_ptr<facet::detail::Marks> last_end_;
 };
 
-template <class WorkSpaces>
-Multiplier sharing(const Instance& home, WorkSpaceSize size,
-                   const MultiplierWithWorkSpace& multiply) {
-  const auto shared = std::make_shared<WorkSpaces>(home, size);
+template <class Workspaces>
+Multiplier sharing(const Instance& home, WorkspaceSize size,
+                   const MultiplierWithWorkspace& multiply) {
+  const auto shared = std::make_shared<Workspaces>(home, size);
   return [shared, multiply](const Instance& on, const Product& product) {
-    shared->use(on, [&](std::byte* work_space) { multiply(on, product, work_space); });
+    shared->use(on, [&](std::byte* workspace) { multiply(on, product, workspace); });
   };
 }
 
 }  // namespace
 
-Multiplier with_work_space(const Instance& home, WorkSpaceSize size,
-                           const MultiplierWithWorkSpace& multiply) {
+Multiplier with_workspace(const Instance& home, WorkspaceSize size,
+                          const MultiplierWithWorkspace& multiply) {
   if (size.bytes == 0) {
     return
         [multiply](const Instance& on, const Product& product) { multiply(on, product, nullptr); };
   }
-  return is_host(home) ? sharing<HostWorkSpaces>(home, size, multiply)
-                       : sharing<GpuWorkSpace>(home, size, multiply);
+  return is_host(home) ? sharing<HostWorkspaces>(home, size, multiply)
+                       : sharing<GpuWorkspace>(home, size, multiply);
 }
 
 }  // namespace facet::sparse::detail
