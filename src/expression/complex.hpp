@@ -1,23 +1,65 @@
 #pragma once
 
-#include <facet/ops/opcode.hpp>
-
 #include <Kokkos_Core.hpp>
+#include <concepts>
+#include <type_traits>
 
 #include "numbers.hpp"
 
-// Complex arithmetic with NumPy's answers. Kokkos's own loses the side of the square root's cut,
-// and overflows in `tan` and `tanh`.
+// Complex functions with NumPy's answers. Those of Kokkos lose the side of the square root's branch
+// cut, and overflow in `tan` and `tanh`.
 namespace facet::detail {
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Complex<T> product(Complex<T> a, Complex<T> b) {
+KOKKOS_FORCEINLINE_FUNCTION bool is_nan([[maybe_unused]] T a) {
+  if constexpr (IsComplex<T>) {
+    return is_nan(a.re) || is_nan(a.im);
+  } else if constexpr (std::floating_point<T>) {
+    return a != a;  // NOLINT(misc-redundant-expression)
+  } else {
+    return false;
+  }
+}
+
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION bool operator==(T a, T b) {
+  return a.re == b.re && a.im == b.im;
+}
+
+/// Complex numbers are ordered by their real parts first. Those with a NaN are unordered.
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION bool operator<(T a, T b) {
+  return (a.re < b.re && !is_nan(a) && !is_nan(b)) || (a.re == b.re && a.im < b.im);
+}
+
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION bool operator<=(T a, T b) {
+  return (a.re < b.re && !is_nan(a) && !is_nan(b)) || (a.re == b.re && a.im <= b.im);
+}
+
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION T operator+(T a, T b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION T operator-(T a, T b) {
+  return {a.re - b.re, a.im - b.im};
+}
+
+template <IsComplex T>
+KOKKOS_FORCEINLINE_FUNCTION T operator-(T a) {
+  return {-a.re, -a.im};
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Complex<T> operator*(Complex<T> a, Complex<T> b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
 /// Smith's method, which scales by the larger part of the divisor.
 template <class T>
-KOKKOS_FUNCTION Complex<T> quotient(Complex<T> a, Complex<T> b) {
+KOKKOS_FUNCTION Complex<T> operator/(Complex<T> a, Complex<T> b) {
   if (b.re == 0 && b.im == 0) return {a.re / Kokkos::fabs(b.re), a.im / Kokkos::fabs(b.im)};
   if (Kokkos::fabs(b.re) >= Kokkos::fabs(b.im)) {
     const T ratio = b.im / b.re;
@@ -29,12 +71,24 @@ KOKKOS_FUNCTION Complex<T> quotient(Complex<T> a, Complex<T> b) {
   return {(a.re * ratio + a.im) * scale, (a.im * ratio - a.re) * scale};
 }
 
+namespace math {
+
 using Complex128 = Complex<double>;
 
-KOKKOS_INLINE_FUNCTION Complex128 complex_sqrt(Complex128 z) {
+/// The complex functions below work in double precision alone. A real number stays as it is.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto widened(T a) {
+  return convert<std::conditional_t<IsComplex<T>, Complex128, T>>(a);
+}
+
+using Kokkos::cos, Kokkos::cosh, Kokkos::exp, Kokkos::log, Kokkos::sin, Kokkos::sinh, Kokkos::sqrt,
+    Kokkos::tan, Kokkos::tanh;
+
+KOKKOS_INLINE_FUNCTION Complex128 sqrt(Complex128 z) {
   if (z.re == 0 && z.im == 0) return {0, z.im};
   if (Kokkos::isinf(z.im)) return {Kokkos::fabs(z.im), z.im};
-  // Scaled by an even power of two, so that the sum neither overflows nor loses digits.
+  // The parts are scaled by an even power of two, so that the sum neither overflows nor loses
+  // digits.
   const double scale = Kokkos::fabs(z.re) + Kokkos::fabs(z.im) > 1 ? 0.25 : 0x1p54;
   const double re = Kokkos::fabs(z.re) * (scale * scale);
   const double larger = Kokkos::sqrt((re + Kokkos::hypot(re, z.im * (scale * scale))) / 2) / scale;
@@ -47,39 +101,50 @@ KOKKOS_INLINE_FUNCTION double scaled(double size, double factor) {
   return factor == 0 ? Kokkos::copysign(1.0, size) * factor : size * factor;
 }
 
-KOKKOS_INLINE_FUNCTION Complex128 complex_exp(Complex128 z) {
+KOKKOS_INLINE_FUNCTION Complex128 exp(Complex128 z) {
   const double size = Kokkos::exp(z.re);
   return {size * Kokkos::cos(z.im), scaled(size, Kokkos::sin(z.im))};
 }
 
-KOKKOS_INLINE_FUNCTION Complex128 complex_log(Complex128 z) {
+KOKKOS_INLINE_FUNCTION Complex128 log(Complex128 z) {
   const double size = Kokkos::hypot(z.re, z.im);
   const double larger = Kokkos::fmax(Kokkos::fabs(z.re), Kokkos::fabs(z.im));
   const double smaller = Kokkos::fmin(Kokkos::fabs(z.re), Kokkos::fabs(z.im));
-  // Near the unit circle, the rounding of the size would be all that is left.
+  // Near the unit circle, the logarithm of the rounded size would be mostly rounding error.
   const double re = size > 0.7 && size < 1.4
                         ? Kokkos::log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2
                         : Kokkos::log(size);
   return {re, Kokkos::atan2(z.im, z.re)};
 }
 
-template <Opcode Op>
-KOKKOS_FUNCTION Complex128 complex_hyperbolic(Complex128 z) {
-  const double sine = Kokkos::sin(z.im);
-  const double cosine = Kokkos::cos(z.im);
-  if (Op == Opcode::tanh && Kokkos::fabs(z.re) > 20) {
-    return {Kokkos::copysign(1.0, z.re), 4 * sine * cosine * Kokkos::exp(-2 * Kokkos::fabs(z.re))};
-  }
-  const double odd = Kokkos::sinh(z.re);
-  const double even = Kokkos::cosh(z.re);
-  if (Op == Opcode::sinh) return {odd * cosine, scaled(even, sine)};
-  if (Op == Opcode::cosh) return {even * cosine, scaled(odd, sine)};
-  const double divisor = odd * odd + cosine * cosine;
-  return {odd * even / divisor, sine * cosine / divisor};
+KOKKOS_INLINE_FUNCTION Complex128 sinh(Complex128 z) {
+  return {sinh(z.re) * cos(z.im), scaled(cosh(z.re), sin(z.im))};
 }
 
-/// Small whole powers are products, and so exact where those are.
-KOKKOS_INLINE_FUNCTION Complex128 complex_power(Complex128 base, Complex128 exponent) {
+KOKKOS_INLINE_FUNCTION Complex128 cosh(Complex128 z) {
+  return {cosh(z.re) * cos(z.im), scaled(sinh(z.re), sin(z.im))};
+}
+
+KOKKOS_INLINE_FUNCTION Complex128 tanh(Complex128 z) {
+  const double sine = sin(z.im);
+  const double cosine = cos(z.im);
+  if (Kokkos::fabs(z.re) > 20) {
+    return {Kokkos::copysign(1.0, z.re), 4 * sine * cosine * exp(-2 * Kokkos::fabs(z.re))};
+  }
+  const double odd = sinh(z.re);
+  const double divisor = odd * odd + cosine * cosine;
+  return {odd * cosh(z.re) / divisor, sine * cosine / divisor};
+}
+
+KOKKOS_INLINE_FUNCTION Complex128 times_i(Complex128 z) { return {-z.im, z.re}; }
+KOKKOS_INLINE_FUNCTION Complex128 over_i(Complex128 z) { return {z.im, -z.re}; }
+
+KOKKOS_INLINE_FUNCTION Complex128 sin(Complex128 z) { return over_i(sinh(times_i(z))); }
+KOKKOS_INLINE_FUNCTION Complex128 cos(Complex128 z) { return cosh(times_i(z)); }
+KOKKOS_INLINE_FUNCTION Complex128 tan(Complex128 z) { return over_i(tanh(times_i(z))); }
+
+/// A small integer power is computed by multiplying, so it is exact wherever the products are.
+KOKKOS_INLINE_FUNCTION Complex128 power(Complex128 base, Complex128 exponent) {
   if (exponent.re == 0 && exponent.im == 0) return {1, 0};
   if (base.re == 0 && base.im == 0) {
     const double part = exponent.re > 0 ? 0 : Kokkos::Experimental::quiet_NaN_v<double>;
@@ -87,35 +152,15 @@ KOKKOS_INLINE_FUNCTION Complex128 complex_power(Complex128 base, Complex128 expo
   }
   const double count = Kokkos::fabs(exponent.re);
   if (exponent.im != 0 || !(count < 100) || count != Kokkos::floor(count)) {
-    return complex_exp(product(exponent, complex_log(base)));
+    return exp(exponent * log(base));
   }
   Complex128 result = base;
   for (auto rest = static_cast<unsigned>(count) - 1; rest != 0; rest >>= 1U) {
-    if ((rest & 1U) != 0) result = product(result, base);
-    base = product(base, base);
+    if ((rest & 1U) != 0) result = result * base;
+    base = base * base;
   }
-  return exponent.re < 0 ? quotient(Complex128{1, 0}, result) : result;
+  return exponent.re < 0 ? Complex128{1, 0} / result : result;
 }
 
-template <Opcode Op>
-KOKKOS_FUNCTION Complex128 complex_function(Complex128 z, [[maybe_unused]] Complex128 second) {
-  if constexpr (Op == Opcode::power) {
-    return complex_power(z, second);
-  } else if constexpr (Op == Opcode::sqrt) {
-    return complex_sqrt(z);
-  } else if constexpr (Op == Opcode::exp) {
-    return complex_exp(z);
-  } else if constexpr (Op == Opcode::log) {
-    return complex_log(z);
-  } else if constexpr (Op == Opcode::cos) {
-    return complex_hyperbolic<Opcode::cosh>({-z.im, z.re});
-  } else if constexpr (Op == Opcode::sin || Op == Opcode::tan) {
-    constexpr Opcode hyperbolic = Op == Opcode::sin ? Opcode::sinh : Opcode::tanh;
-    const Complex128 turned = complex_hyperbolic<hyperbolic>({-z.im, z.re});
-    return {turned.im, -turned.re};
-  } else {
-    return complex_hyperbolic<Op>(z);
-  }
-}
-
+}  // namespace math
 }  // namespace facet::detail

@@ -3,6 +3,7 @@
 #include <facet/ops/types.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <tuple>
@@ -11,7 +12,28 @@
 // The types that the evaluator computes in, and the conversions between them.
 namespace facet::detail {
 
-/// Unlike Kokkos's, it is aligned like its parts, as the complex arrays of other libraries are.
+inline constexpr TypeSet unsigned_types = types::integers - types::signed_integers;
+inline constexpr TypeSet real_types{ElementType::f32, ElementType::f64};
+
+constexpr int bytes_of(ElementType type) {
+  return []<class... Types>(TypeList<Types...>) {
+    return std::array<int, ElementTypes::size>{sizeof(Types)...};
+  }(ElementTypes{})[static_cast<std::size_t>(type)];
+}
+
+constexpr ElementType unsigned_of(int bytes) {
+  using enum ElementType;
+  return bytes == 1 ? u8 : bytes == 2 ? u16 : bytes == 4 ? u32 : u64;
+}
+
+/// The type of a complex number's real part. Any other type is its own component.
+constexpr ElementType component_type(ElementType type) {
+  using enum ElementType;
+  return type == c64 ? f32 : type == c128 ? f64 : type;
+}
+
+/// Unlike `Kokkos::complex`, it is aligned like a `T`, as the complex arrays of other libraries
+/// are.
 template <class T>
 struct Complex {
   T re, im;
@@ -30,11 +52,12 @@ struct StoredAs<Kokkos::complex<T>> : std::type_identity<Complex<T>> {};
 template <class... Types>
 std::tuple<typename StoredAs<Types>::type...> stored_types(TypeList<Types...> list);
 
+/// The C++ type in which the evaluator holds an element.
 template <ElementType Type>
 using Stored =
     std::tuple_element_t<static_cast<std::size_t>(Type), decltype(stored_types(ElementTypes{}))>;
 
-/// Calls `body.template call<i>()` for an `index` in [First, Last), after a binary search.
+/// Calls `body.call<index>()`. It finds `index` in [First, Last) by binary search.
 template <int First, int Last, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void dispatch(int index, const Body& body) {
   if constexpr (Last - First == 1) {
@@ -77,7 +100,7 @@ KOKKOS_FORCEINLINE_FUNCTION T from_word(Word word) {
 KOKKOS_FORCEINLINE_FUNCTION Float16 to_float16(float value) {
   const auto bits = Kokkos::bit_cast<std::uint32_t>(value);
   const std::uint32_t magnitude = bits & 0x7fffffffU;
-  // Adding a half leaves the units of 2^-24, rounded, in the last bits.
+  // Adding 0.5 rounds to a multiple of 2^-24, and leaves that multiple in the last bits.
   const auto subnormal = Kokkos::bit_cast<std::uint32_t>(Kokkos::fabs(value) + 0.5F) & 0x7ffU;
   const std::uint32_t normal =
       (magnitude - (112U << 23U) + 0xfffU + (magnitude >> 13U & 1U)) >> 13U;
@@ -90,7 +113,7 @@ KOKKOS_FORCEINLINE_FUNCTION Float16 to_float16(float value) {
   return half;
 }
 
-/// Truncates, and gives the nearest value to what lies beyond the type, and 0 to NaN.
+/// Truncates. A value beyond the range of `To` gives the nearest end of it, and NaN gives 0.
 template <std::integral To, std::floating_point From>
 KOKKOS_FORCEINLINE_FUNCTION To saturated(From value) {
   constexpr To least = Kokkos::Experimental::finite_min_v<To>;
@@ -122,25 +145,6 @@ KOKKOS_FORCEINLINE_FUNCTION To convert(From value) {
   } else {
     return static_cast<To>(value);
   }
-}
-
-template <class From>
-struct Conversion {
-  From value;
-  Bits128& result;
-
-  template <int To>
-  KOKKOS_FUNCTION void call() const {
-    result = to_word<Bits128>(convert<Stored<static_cast<ElementType>(To)>>(value));
-  }
-};
-
-/// The bits of `value` as a type that is known at run time. For bool, the value is 0 or 1.
-template <class From>
-KOKKOS_FUNCTION Bits128 bits_as(ElementType type, From value) {
-  Bits128 result{};
-  dispatch<0, ElementTypes::size>(static_cast<int>(type), Conversion<From>{value, result});
-  return result;
 }
 
 }  // namespace facet::detail

@@ -1,121 +1,29 @@
 #pragma once
 
-#include <facet/ops/opcode.hpp>
-#include <facet/ops/types.hpp>
-
-#include <array>
-#include <cstddef>
+#include <Kokkos_Core.hpp>
 #include <cstdint>
 
-// Which operations are compiled for which types. `Program` builds all others from these: `greater`
-// from `less`, f16 arithmetic from that of f32, and signed sums from unsigned ones.
+#include "numbers.hpp"
+#include "opcodes.hpp"
+
+// A *routine* is an opcode that is compiled for one type, or a cast between two types. `Program`
+// lowers all other operations to routines, and its instructions name them by number.
 namespace facet::detail {
 
-/// What a cast has in place of an opcode.
-inline constexpr auto cast_opcode = static_cast<Opcode>(opcode_count);
-
-/// An operation on operands of one type; for `where`, on a bool and two of that type.
-struct Routine {
+/// A cast is the opcode `positive` with another type of result.
+struct Signature {
   Opcode opcode;
-  ElementType type;
+  ElementType type;  ///< The type of all operands, but the condition of `where`.
   ElementType result;
+
+  [[nodiscard]] constexpr bool is_copy() const {
+    return opcode == Opcode::positive && type == result;
+  }
 };
 
-inline constexpr TypeSet unsigned_types = types::integers - types::signed_integers;
-inline constexpr TypeSet real_types{ElementType::f32, ElementType::f64};
-inline constexpr TypeSet inexact_types = real_types | types::complex;
-
-constexpr int bytes_of(ElementType type) {
-  return []<class... Types>(TypeList<Types...>) {
-    return std::array<int, ElementTypes::size>{sizeof(Types)...};
-  }(ElementTypes{})[static_cast<std::size_t>(type)];
-}
-
-constexpr ElementType unsigned_of(int bytes) {
-  using enum ElementType;
-  return bytes == 1 ? u8 : bytes == 2 ? u16 : bytes == 4 ? u32 : u64;
-}
-
-/// The type of a complex number's parts; any other type itself.
-constexpr ElementType part_of(ElementType type) {
-  using enum ElementType;
-  return type == c64 ? f32 : type == c128 ? f64 : type;
-}
-
-constexpr TypeSet compiled_types(Opcode opcode) {
-  using enum Opcode;
-  switch (opcode) {
-    case add:
-    case subtract:
-    case multiply:
-    case negative:
-    case equal:
-    case not_equal:
-      return unsigned_types | inexact_types;
-    case less:
-    case less_equal:
-    case minimum:
-    case maximum:
-    case power:
-      return types::integers | inexact_types;
-    case floor_divide:
-    case remainder:
-    case fmod:
-    case sign:
-      return types::integers | real_types;
-    case absolute:
-      return types::signed_integers | inexact_types;
-    case bitwise_and:
-    case bitwise_or:
-    case bitwise_xor:
-    case invert:
-    case left_shift:
-      return unsigned_types;
-    case right_shift:
-      return types::integers;
-    case positive:
-    case where:
-      return unsigned_types | types::complex;
-    case real:
-    case imag:
-    case conjugate:
-      return types::complex;
-    case divide:
-    case isinf:
-    case isfinite:
-    case sqrt:
-    case exp:
-    case log:
-    case sin:
-    case cos:
-    case tan:
-    case sinh:
-    case cosh:
-    case tanh:
-      return inexact_types;
-    case square:
-    case greater:
-    case greater_equal:
-    case logical_and:
-    case logical_or:
-    case logical_xor:
-    case logical_not:
-    case isnan:
-      return {};
-    default:
-      return real_types;
-  }
-}
-
-constexpr bool is_comparison(Opcode opcode) {
-  return opcode >= Opcode::equal && opcode <= Opcode::greater_equal;
-}
-
 constexpr ElementType result_of(Opcode opcode, ElementType type) {
-  using enum Opcode;
-  if (is_comparison(opcode) || opcode == isinf || opcode == isfinite) return ElementType::boolean;
-  if (opcode == fmod && type == ElementType::boolean) return ElementType::i8;
-  return opcode == absolute || opcode == real || opcode == imag ? part_of(type) : type;
+  if (opcodes::info(opcode).is(opcodes::predicate)) return ElementType::boolean;
+  return opcodes::info(opcode).is(opcodes::real_result) ? component_type(type) : type;
 }
 
 /// Other casts are chains of these, or only give the same bits another type.
@@ -127,12 +35,12 @@ constexpr bool is_compiled_cast(ElementType from, ElementType to) {
            (bytes_of(from) > bytes_of(to) && unsigned_types.has(from));
   }
   if (from == to || to == boolean) return false;
-  if (real_types.has(from)) return !types::complex.has(to) || part_of(to) == from;
+  if (real_types.has(from)) return !types::complex.has(to) || component_type(to) == from;
   return from == f16 ? to == f32 : types::complex.has(from) && types::complex.has(to);
 }
 
 struct Routines {
-  Routine list[384]{};
+  Signature list[(opcode_count + ElementTypes::size) * ElementTypes::size]{};
   int size = 0;
 
   /// Positions in the list, or -1.
@@ -140,8 +48,8 @@ struct Routines {
   std::int16_t casts[ElementTypes::size][ElementTypes::size]{};
 
   constexpr Routines() {
-    const auto add = [this](bool wanted, Routine routine) {
-      if (wanted) list[size++] = routine;
+    const auto add = [this](bool wanted, Signature signature) {
+      if (wanted) list[size++] = signature;
       return static_cast<std::int16_t>(wanted ? size - 1 : -1);
     };
     for (int t = 0; t < ElementTypes::size; ++t) {
@@ -149,24 +57,24 @@ struct Routines {
       for (int o = 0; o < opcode_count; ++o) {
         const auto opcode = static_cast<Opcode>(o);
         operations[o][t] =
-            add(compiled_types(opcode).has(type), {opcode, type, result_of(opcode, type)});
+            add(opcodes::info(opcode).compiled.has(type), {opcode, type, result_of(opcode, type)});
       }
       for (int r = 0; r < ElementTypes::size; ++r) {
         const auto result = static_cast<ElementType>(r);
-        casts[t][r] = add(is_compiled_cast(type, result), {cast_opcode, type, result});
+        casts[t][r] = add(is_compiled_cast(type, result), {Opcode::positive, type, result});
       }
     }
   }
 
-  /// A type that has no routine of its own uses that of the unsigned type with its bits.
+  /// A type that has no routine of its own uses that of the unsigned type of its size.
   [[nodiscard]] constexpr int find(Opcode opcode, ElementType type) const {
     const std::int16_t* row = operations[static_cast<int>(opcode)];
     const int own = row[static_cast<int>(type)];
     return own >= 0 ? own : row[static_cast<int>(unsigned_of(bytes_of(type)))];
   }
 
-  /// For the floats of that many bytes.
-  [[nodiscard]] constexpr int find_widest(Opcode opcode, int bytes) const {
+  /// The routine for floats of that many bytes.
+  [[nodiscard]] constexpr int find_real(Opcode opcode, int bytes) const {
     return find(opcode, bytes == sizeof(float) ? ElementType::f32 : ElementType::f64);
   }
 
@@ -177,13 +85,25 @@ struct Routines {
 
 inline constexpr Routines routines;
 
-constexpr int operand_count(Opcode opcode) {
-  using enum Opcode;
-  if (opcode == where) return 3;
-  const bool binary = opcode <= power || (opcode >= minimum && opcode <= right_shift) ||
-                      opcode == fmod || opcode == copysign || opcode == heaviside ||
-                      opcode == hypot || opcode == arctan2;
-  return binary && opcode != logical_not && opcode != invert ? 2 : 1;
-}
+/// The routine with that number. Both evaluators compute each element with its `apply`.
+template <int Index>
+struct Routine {
+  static constexpr Opcode opcode = routines.list[Index].opcode;
+  static constexpr int arity = opcodes::info(opcode).arity;
+  static_assert(arity < 3 || opcode == Opcode::where, "a tile has room for two operands");
+
+  using Operand = Stored<routines.list[Index].type>;
+  using First = opcodes::FirstOperand<arity, Operand>;
+  using Result = Stored<routines.list[Index].result>;
+
+  static constexpr bool is_slow =
+      opcodes::info(opcode).is(opcodes::slow) ||
+      (IsComplex<Operand> && opcodes::info(opcode).is(opcodes::slow_complex));
+
+  /// Operands beyond its arity are ignored.
+  KOKKOS_FORCEINLINE_FUNCTION static Result apply(First a, Operand b, Operand c) {
+    return convert<Result>(opcodes::Row<opcode>::apply(a, b, c));
+  }
+};
 
 }  // namespace facet::detail

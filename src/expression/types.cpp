@@ -8,7 +8,7 @@
 #include <array>
 
 #include "numbers.hpp"
-#include "routines.hpp"
+#include "opcodes.hpp"
 
 namespace facet {
 namespace {
@@ -16,14 +16,15 @@ namespace {
 using detail::bytes_of;
 using detail::message;
 
-/// The kinds in the order in which each takes in the one before: bool, integer, real, complex.
+/// Ranks the kinds of type for promotion: bool is 0, and then come integer, real and complex.
 int level_of(ElementType type) {
   return types::complex.has(type) ? 3 : types::floats.has(type) ? 2 : types::integers.has(type);
 }
 
-/// The bytes of the smallest float that NumPy takes as holding the type, or each of its parts.
+/// The size of the smallest float to which NumPy promotes the type, or a complex type's component.
 int float_bytes(ElementType type) {
-  return level_of(type) >= 2 ? bytes_of(detail::part_of(type)) : std::min(2 * bytes_of(type), 8);
+  return level_of(type) >= 2 ? bytes_of(detail::component_type(type))
+                             : std::min(2 * bytes_of(type), 8);
 }
 
 }  // namespace
@@ -77,9 +78,14 @@ bool Literal::fits(ElementType type) const {
 detail::Bits128 Literal::impl_bits(ElementType type) const {
   const detail::DefaultFloatMode mode;  // The conversion may overflow.
   const auto as_type = [&](auto value, auto shown) {
-    if (fits(type)) return detail::bits_as(type, value);
-    throw ValueError(message("the literal ", shown, " does not fit ", name(type),
-                             "; cast the array to a wider type first"));
+    if (!fits(type)) {
+      throw ValueError(message("the literal ", shown, " does not fit ", name(type),
+                               "; cast the array to a wider type first"));
+    }
+    return visit(type, [&]<class T>(std::type_identity<T>) {
+      using namespace detail;
+      return to_word<Bits128>(convert<typename StoredAs<T>::type>(value));
+    });
   };
   if (level_of(type_) >= 2) {
     const auto value = detail::from_word<detail::Complex<double>>(bits_);
@@ -89,25 +95,9 @@ detail::Bits128 Literal::impl_bits(ElementType type) const {
   return as_type(static_cast<std::int64_t>(bits_.low), static_cast<std::int64_t>(bits_.low));
 }
 
-std::string_view name(Opcode opcode) {
-  // clang-format off
-  static constexpr auto names = std::to_array<std::string_view>({
-      "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power",
-      "negative", "positive", "absolute", "sign", "square", "minimum", "maximum",
-      "equal", "not_equal", "less", "less_equal", "greater", "greater_equal",
-      "logical_and", "logical_or", "logical_xor", "logical_not",
-      "bitwise_and", "bitwise_or", "bitwise_xor", "invert", "left_shift", "right_shift",
-      "where", "isnan", "isinf", "isfinite", "real", "imag", "conjugate",
-      "floor", "ceil", "round", "trunc", "fmod", "rint", "copysign", "heaviside", "sqrt", "cbrt",
-      "hypot", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf",
-      "sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2",
-      "sinh", "cosh", "tanh", "arcsinh", "arccosh", "arctanh"});
-  // clang-format on
-  static_assert(names.size() == opcode_count);
-  return names.at(static_cast<std::size_t>(opcode));
-}
+std::string_view name(Opcode opcode) { return detail::opcodes::info(opcode).name; }
 
-int arity(Opcode opcode) { return detail::operand_count(opcode); }
+int arity(Opcode opcode) { return detail::opcodes::info(opcode).arity; }
 
 std::string_view name(Reduction reduction) {
   constexpr std::array<std::string_view, 4> names{"sum", "min", "max", "mean"};

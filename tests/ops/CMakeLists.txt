@@ -1,7 +1,13 @@
-facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp placement.cpp threads.cpp
-               LIBRARIES Facet::runtime)
+facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp opcodes.cpp placement.cpp
+               threads.cpp LIBRARIES Facet::runtime)
 if(TARGET Facet::sparse)
   facet_add_unit(facet_test_ops main sparse.cpp)
+endif()
+
+# With a GPU, evaluator.cpp runs the same kernels there. They are many, so they are not optimised.
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  target_sources(facet_test_ops PRIVATE tiles.cpp)
+  set_source_files_properties(tiles.cpp PROPERTIES COMPILE_OPTIONS "-O0;-ffp-contract=off")
 endif()
 
 facet_add_executable(facet_test_ops_calls SOURCES calls.cpp LIBRARIES Facet::runtime)

@@ -27,7 +27,7 @@ void check_fused_fill(Strategy strategy) {
   if (std::floating_point<Sum>) program.output(program.apply(Opcode::multiply, {second, second}));
   const std::vector inputs{Array::wrap(host, x.data(), ElementType::f32, {size}, {1}),
                            Array::wrap(host, y.data(), element_type_of<T>, {size}, {1})};
-  const detail::Code code = detail::bind(program, {size}, detail::pointers_to(inputs), {});
+  const detail::Bytecode code = detail::bind(program, {size}, detail::pointers_to(inputs), {});
   std::vector<std::optional<detail::SampleType>> types;
   for (const ElementType type : program.output_types())
     types.emplace_back(detail::sample_type(type));

@@ -14,14 +14,16 @@ enum class Opcode : std::uint8_t {
   logical_and, logical_or, logical_xor, logical_not,
   bitwise_and, bitwise_or, bitwise_xor, invert, left_shift, right_shift,
   where, isnan, isinf, isfinite, real, imag, conjugate,
-  floor, ceil, round, trunc, fmod, rint, copysign, heaviside, sqrt, cbrt, hypot,
-  exp, exp2, expm1, log, log2, log10, log1p, erf,
+  floor, ceil, trunc, rint, copysign, sqrt, cbrt, hypot,
+  exp, exp2, expm1, log, log2, log10, log1p,
   sin, cos, tan, arcsin, arccos, arctan, arctan2,
-  sinh, cosh, tanh, arcsinh, arccosh, arctanh
+  sinh, cosh, tanh, arcsinh, arccosh, arctanh,
+  round, fmod, heaviside, erf,
+  impl_count  ///< No operation. New ones go just before it, so that the others keep their values.
 };
 // clang-format on
 
-inline constexpr int opcode_count = static_cast<int>(Opcode::arctanh) + 1;
+inline constexpr int opcode_count = static_cast<int>(Opcode::impl_count);
 
 /// The enumerator's name, which is also that of its operation in the table.
 std::string_view name(Opcode opcode);

@@ -14,16 +14,16 @@
 namespace facet {
 namespace detail {
 
-enum class Source : std::uint8_t { input, constant, step };
+enum class OperandKind : std::uint8_t { input, constant, step };
 
 /// Where an instruction finds a value.
 struct Operand {
-  Source source;
+  OperandKind kind;
   std::uint8_t index;
 };
 
 struct Instruction {
-  std::uint16_t routine;  ///< An operation with its types.
+  std::uint16_t routine;  ///< The number of an opcode that is compiled for one type.
   std::uint8_t arity;
   Operand operands[3];
 };
@@ -33,7 +33,7 @@ struct Constant {
   ElementType type;
 };
 
-/// A list with room for `Capacity` entries, which costs nothing to make.
+/// A vector of fixed capacity. It neither allocates nor initialises its entries.
 template <class T, int Capacity>
 struct ShortList {
   ShortList() {}  // NOLINT(modernize-use-equals-default): that would let `{}` fill the entries
@@ -101,19 +101,19 @@ class Program {
 
   [[nodiscard]] const std::optional<Term>& impl_condition() const { return condition_; }
 
-  /// The same terms, with no filter, outputs or reduction.
-  [[nodiscard]] Program impl_without_ending() const;
+  /// A copy that has the same terms, but no filter, outputs or reduction.
+  [[nodiscard]] Program impl_without_outputs() const;
 
   /// The bytes of the widest value.
   [[nodiscard]] int impl_width() const { return width_; }
 
  private:
   Term emit(int routine, ElementType result, std::span<const Term> operands);
-  Term compute(Opcode opcode, std::initializer_list<Term> operands);
-  Term compare(Opcode opcode, Term left, Term right);
-  Term expand(Opcode opcode, const Term* terms);
+  Term compute(Opcode opcode, std::span<const Term> operands);
+  Term compare_mixed_signs(Opcode opcode, Term left, Term right);
+  Term lower(Opcode opcode, std::span<const Term> operands);
   Term converted(const Argument& argument, ElementType type);
-  Term noted(detail::Source source, int index, ElementType type);
+  Term make_term(detail::OperandKind kind, int index, ElementType type);
   void check(const Term& term) const;
   void check_room() const;
   void add_result(Term term, ElementType type);

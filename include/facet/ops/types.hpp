@@ -22,7 +22,7 @@ constexpr std::uint32_t bits_of_kind(ElementKind kind, TypeList<Types...> /*list
 
 }  // namespace detail
 
-/// A set of element types. It converts from one, or from a braced list.
+/// A set of element types. A single type converts to it, and so does a braced list.
 class TypeSet {
  public:
   constexpr TypeSet() = default;
@@ -54,7 +54,7 @@ class TypeSet {
     return left;
   }
 
-  /// Those of `left` that are not in `right`.
+  /// The members of `left` that are not in `right`.
   friend constexpr TypeSet operator-(TypeSet left, TypeSet right) {
     left.bits_ &= ~right.bits_;
     return left;
@@ -64,7 +64,7 @@ class TypeSet {
   std::uint32_t bits_ = 0;
 };
 
-/// Such as "f32|f64", or "any".
+/// Gives a text such as "f32|f64", or "any".
 std::string to_string(TypeSet types);
 
 namespace types {
@@ -115,10 +115,10 @@ class Literal {
   /// The type of its sum with an array of that type.
   [[nodiscard]] ElementType type_beside(ElementType array) const;
 
-  /// Whether a type has this value, or a rounding of it.
+  /// Whether the type can hold this value. A floating-point type may round it.
   [[nodiscard]] bool fits(ElementType type) const;
 
-  /// As an element of that type. Throws `ValueError` unless it `fits`.
+  /// Its bits as an element of that type. Throws `ValueError` unless it `fits`.
   [[nodiscard]] detail::Bits128 impl_bits(ElementType type) const;
 
  private:

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "expression/team/tile_machine.hpp"
+#include "expression/team/tile_evaluator.hpp"
 #include "histogram/fill/fill.hpp"
 
 namespace facet::detail {
@@ -12,15 +12,15 @@ namespace facet::detail {
 // With more, the kernel's arguments would pass the 4 KB that every GPU takes.
 inline constexpr int most_fused_axes = 3;
 inline constexpr int most_fused_weights = 4;
-using FillCode = SizedCode<10, limits::program_constants, limits::program_steps + 8>;
+using FillBytecode = SizedBytecode<10, limits::program_constants, limits::program_steps + 8>;
 
 /// A program as a source on a GPU. Its items are the evaluator's tiles, and its results are all
 /// `float` or `double`.
 template <Accumulator A, class Word>
 class ProgramSource {
-  using Machine = TileMachine<Word, FillCode>;
-  using Shape = TileShape<Machine::size, most_fused_axes, A::traits.counts ? 1 : most_fused_weights,
-                          !A::traits.counts>;
+  using Evaluator = TileEvaluator<Word, FillBytecode>;
+  using Shape = TileShape<Evaluator::size, most_fused_axes,
+                          A::traits.counts ? 1 : most_fused_weights, !A::traits.counts>;
 
   /// Where the evaluator leaves a result.
   struct Result {
@@ -34,12 +34,12 @@ class ProgramSource {
   /// The results in the evaluator's slots.
   struct Tile : Shape {
     const ProgramSource& source;
-    const typename Machine::Slots& slots;
+    const typename Evaluator::Slots& slots;
     std::uint32_t mask;
 
     KOKKOS_FORCEINLINE_FUNCTION int axes() const { return source.axes_; }
     KOKKOS_FORCEINLINE_FUNCTION int channels() const { return source.channels_; }
-    KOKKOS_FORCEINLINE_FUNCTION bool is_full() const { return mask == Machine::all_elements; }
+    KOKKOS_FORCEINLINE_FUNCTION bool is_full() const { return mask == Evaluator::all_elements; }
     KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const { return (mask >> i & 1U) != 0; }
 
     KOKKOS_FORCEINLINE_FUNCTION bool has_floats(int result) const {
@@ -72,7 +72,7 @@ class ProgramSource {
   };
 
   template <class Exec>
-  static void fill(const Exec& exec, const FillJob& job, const Code& code, InputTypes types) {
+  static void fill(const Exec& exec, const FillJob& job, const Bytecode& code, InputTypes types) {
     using Target = TeamTarget<A, most_fused_axes>;
     static_assert(sizeof(TeamFill<ProgramSource, Target>) <= 4096);
     const ProgramSource source(*job.state, code, types);
@@ -83,19 +83,19 @@ class ProgramSource {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void feed(const Team& team, Share share, char* /*scratch*/,
                                         TileAdder<A>& adder) const {
-    typename Machine::Slots slots;
+    typename Evaluator::Slots slots;
     Run<A> runs[Shape::runs];
     for (std::int64_t tile = share.begin + team.team_rank(); tile < share.end;
          tile += team.team_size()) {
-      const Machine machine(code_, tile);
-      machine.run(slots);
-      adder.add(Tile{{}, *this, slots, machine.elements(slots)}, runs);
+      const Evaluator evaluator(code_, tile);
+      evaluator.run(slots);
+      adder.add(Tile{{}, *this, slots, evaluator.elements(slots)}, runs);
     }
     adder.template flush<Shape>(runs);
   }
 
  private:
-  ProgramSource(const State& state, const Code& code, InputTypes types)
+  ProgramSource(const State& state, const Bytecode& code, InputTypes types)
       : code_(code),
         axes_(static_cast<int>(state.axes.size())),
         channels_(state.sums.weights),
@@ -105,7 +105,7 @@ class ProgramSource {
     }
   }
 
-  TiledCode<FillCode> code_;
+  TiledBytecode<FillBytecode> code_;
   Result results_[most_fused_axes + most_fused_weights] = {};
   int axes_, channels_;
   bool is_weighted_;
@@ -114,7 +114,8 @@ class ProgramSource {
 /// Queues the fill if there is a kernel for it, and returns whether there is. The library
 /// instantiates this for a GPU, and a test for a host space.
 template <class Exec>
-bool fill_from_program(const Exec& exec, const FillJob& job, const Code& code, InputTypes types) {
+bool fill_from_program(const Exec& exec, const FillJob& job, const Bytecode& code,
+                       InputTypes types) {
   const State& state = *job.state;
   const auto is_real = [](std::optional<SampleType> type) {
     return type == sample_type<float>() || type == sample_type<double>();
@@ -125,10 +126,11 @@ bool fill_from_program(const Exec& exec, const FillJob& job, const Code& code, I
                     : ProgramSource<A, std::uint32_t>::fill(exec, job, code, types);
     return true;
   };
-  return job.policy.strategy != Strategy::partition && code.width <= 8 && FillCode::fits(code) &&
-         std::ssize(state.axes) <= most_fused_axes && state.sums.weights <= most_fused_weights &&
-         state.sums.components == 1 && !state.locator.lookups.any_mapped &&
-         std::ranges::all_of(types, is_real) && (fill_with(Count{}) || fill_with(RealSum{}));
+  return job.policy.strategy != Strategy::partition && code.width <= 8 &&
+         FillBytecode::fits(code) && std::ssize(state.axes) <= most_fused_axes &&
+         state.sums.weights <= most_fused_weights && state.sums.components == 1 &&
+         !state.locator.lookups.any_mapped && std::ranges::all_of(types, is_real) &&
+         (fill_with(Count{}) || fill_with(RealSum{}));
 }
 
 }  // namespace facet::detail

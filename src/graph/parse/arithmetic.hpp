@@ -11,7 +11,7 @@
 namespace facet::detail {
 
 /// The type that operands of these types are first converted to, if NumPy's is too narrow.
-/// `ends_in_natural` tells that the last operand is a whole constant that is not negative.
+/// `ends_in_natural` means that the last operand is a whole constant that is not negative.
 std::optional<ElementType> widened_type(Opcode opcode, std::span<const ElementType> types,
                                         bool ends_in_natural);
 

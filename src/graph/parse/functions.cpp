@@ -37,8 +37,8 @@ constexpr std::array<std::string_view, ElementTypes::size> type_names{
     "bool",   "int8",   "int16",   "int32",   "int64",   "uint8",     "uint16",
     "uint32", "uint64", "float16", "float32", "float64", "complex64", "complex128"};
 
-/// Matches arguments with parameters, of which the first `required` must be given. Those after "*"
-/// go by keyword alone, as in Python, and it has no place in the result.
+/// Matches arguments with parameters, of which the first `required` must be given. As in Python,
+/// those after "*" are keyword-only. The "*" itself has no entry in the result.
 std::vector<const Item*> match(std::string_view function, const std::vector<Item>& given,
                                std::vector<std::string_view> parameters, std::size_t required,
                                const Origin& origin) {
@@ -68,7 +68,7 @@ std::vector<const Item*> match(std::string_view function, const std::vector<Item
   return matched;
 }
 
-/// Gives an error of `body` its place in the text.
+/// Calls `body`, and adds the place in the text to any error that it throws.
 template <class Body>
 auto at(const Origin& origin, const Body& body) {
   try {
@@ -125,7 +125,7 @@ Node NodeMaker::filtered(const Item& values, const Item* where) {
                where->origin);
 }
 
-/// It takes two passes, and so stays accurate where the spread is far smaller than the mean.
+/// The two-pass algorithm stays accurate where the spread is far smaller than the mean.
 Node NodeMaker::variance(Node values, const Origin& origin) {
   const Node deviation = apply("subtract", {values, apply("mean", {values}, origin)}, origin);
   return apply("mean", {apply("square", {apply("absolute", {deviation}, origin)}, origin)}, origin);

@@ -8,17 +8,17 @@
 
 #include "nodes.hpp"
 
-// From NumPy's functions and their arguments to the operations of the table.
+// Translates calls of NumPy's functions into the operations of the table.
 namespace facet::detail {
 
-/// What a part of an expression gives: a node, a string, `None`, or else a list or tuple.
+/// The value of a subexpression: a node, a string, `None`, or else a list or tuple.
 struct Item {
   Origin origin;
   std::optional<Node> node{};
   std::optional<std::string> string{};
   bool is_none = false;
   std::vector<Item> elements{};
-  std::string_view keyword{};  ///< of an argument that has one
+  std::string_view keyword{};  ///< Set for a keyword argument.
 
   /// The place of its outermost operator, if that is `&` or `|` with no brackets around it.
   std::optional<Origin> bare_bitwise{};
@@ -40,7 +40,7 @@ class NodeMaker {
   Node call(std::string_view function, const std::vector<Item>& arguments, const Origin& origin);
 
  private:
-  /// An argument for each parameter: null where there is none, or `None`.
+  /// The argument for each parameter. It is null if it was left out or is `None`.
   using Arguments = std::vector<const Item*>;
 
   Node histogram(std::string_view function, const std::vector<Item>& given, const Origin& origin);

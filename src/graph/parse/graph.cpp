@@ -19,8 +19,8 @@ void check_node(const GraphData& graph, Node node) {
     throw ValueError("the node belongs to another graph");
   }
   const detail::NodeData& data = graph[node];
-  const bool has_one = data.kind != NodeKind::call || data.is_elementwise();
-  if (node.output < 0 || (has_one && node.output > 0)) {
+  const bool has_one_output = data.kind != NodeKind::call || data.is_elementwise();
+  if (node.output < 0 || (has_one_output && node.output > 0)) {
     throw ValueError(message("node ", node.index, " has no output ", node.output));
   }
 }
@@ -89,11 +89,11 @@ void Graph::fill(const AnyHistogram& histogram, const std::vector<Operand>& colu
     const detail::DefaultFloatMode mode;
     where = data_->condition(node_of(*data_, *where), {});
   }
-  std::vector<Operand> kept = columns;
-  for (Operand& column : kept) {
+  std::vector<Operand> filtered = columns;
+  for (Operand& column : filtered) {
     if (where) column = apply("filter", {column, *where});
   }
-  apply("fill", kept, {.outputs = {histogram}});
+  apply("fill", filtered, {.outputs = {histogram}});
 }
 
 void Graph::output(const std::string& name, const Operand& value) {

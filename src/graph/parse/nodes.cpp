@@ -6,11 +6,12 @@
 #include <utility>
 
 #include "arithmetic.hpp"
+#include "expression/opcodes.hpp"
 
 namespace facet::detail {
 namespace {
 
-bool continues_a_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+bool is_utf8_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
 
 /// The epoch of all the filters among `operands`, if they have the same.
 std::optional<int> epoch_of_filters(const GraphData& graph, const std::vector<Node>& operands) {
@@ -39,10 +40,10 @@ std::string Origin::marked(std::string_view problem) const {
   constexpr std::size_t reach = 60;
   std::size_t begin = position - std::min(position, reach);
   std::size_t end = std::min(position + reach, text->size());
-  while (begin < position && continues_a_letter((*text)[begin])) ++begin;
-  while (end < text->size() && continues_a_letter((*text)[end])) ++end;
+  while (begin < position && is_utf8_continuation((*text)[begin])) ++begin;
+  while (end < text->size() && is_utf8_continuation((*text)[end])) ++end;
   std::string before = message(begin > 0 ? "..." : "", text->substr(begin, position - begin));
-  const auto column = before.size() - std::ranges::count_if(before, continues_a_letter);
+  const auto column = before.size() - std::ranges::count_if(before, is_utf8_continuation);
   std::string line =
       message(before, text->substr(position, end - position), end < text->size() ? "..." : "");
   std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
@@ -87,9 +88,9 @@ Node GraphData::list(std::vector<Scalar> numbers) {
 
 Node GraphData::condition(Node value, const std::string& device) {
   const NodeData& data = (*this)[value];
-  // The comparisons and the logical operations are neighbours in `Opcode`.
-  const bool is_bool = data.cast == ElementType::boolean ||
-                       (data.opcode >= Opcode::equal && data.opcode <= Opcode::logical_not);
+  const bool is_bool =
+      data.cast == ElementType::boolean ||
+      (data.opcode && opcodes::info(*data.opcode).is(opcodes::comparison | opcodes::logical));
   return is_bool ? value : apply("cast", {value}, {device, ElementType::boolean}, {});
 }
 
@@ -108,14 +109,14 @@ bool GraphData::widens(Node node, const std::function<ElementType(Node)>& type_o
   return widened_type(*data.opcode, types, data.ends_in_natural).has_value();
 }
 
-std::optional<Node> GraphData::unfilter(std::vector<Node>& operands,
-                                        const std::string& device) const {
+std::optional<Node> GraphData::strip_filters(std::vector<Node>& operands,
+                                             const std::string& device) const {
   std::optional<Node> condition;
   for (const Node operand : operands) {
     const NodeData& node = (*this)[operand];
     if (node.kind == NodeKind::constant) continue;
-    const bool goes_along = node.options.device.empty() || node.options.device == device;
-    if (!node.is_filter() || operand.output != 0 || !goes_along) return std::nullopt;
+    const bool is_same_device = node.options.device.empty() || node.options.device == device;
+    if (!node.is_filter() || operand.output != 0 || !is_same_device) return std::nullopt;
     if (condition && node.operands[1] != *condition) return std::nullopt;
     condition = node.operands[1];
   }
@@ -149,11 +150,11 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
     if (constants.size() == node.operands.size()) {
       return constant(node.cast ? fold_cast(constants[0], *node.cast) : fold(*opcode, constants));
     }
-    // f(x[m]) is f(x)[m], since no operation traps. So a filter moves on to the end of its chain.
-    // Only the last of several moves, since a pass takes one.
+    // No operation traps, so f(x[m]) equals f(x)[m], and the filter can move to the end of its
+    // chain. Of nested filters only the last one moves, because a pass has one condition.
     const auto earlier = moved_to ? std::nullopt : epoch_of_filters(*this, node.operands);
     if (const auto condition =
-            earlier ? unfilter(node.operands, node.options.device) : std::nullopt) {
+            earlier ? strip_filters(node.operands, node.options.device) : std::nullopt) {
       const Node whole = apply(operation, node.operands, node.options, origin, earlier);
       return apply("filter", {whole, *condition}, {node.options.device}, origin, earlier);
     }
@@ -168,7 +169,7 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
     const Node real = apply("multiply", {k, constant({1.0})}, same_device, origin, negated);
     node.operands[1] = apply("negative", {real}, same_device, origin, negated);
   }
-  // Whether a write reaches an input is known only in a run, so plans share across epochs.
+  // Nodes are shared within an epoch. Only a plan knows which inputs are written, and shares more.
   std::string key = sharing_key(node);
   if (!key.empty()) key += message(" in ", node.epoch);
   const bool writes = !node.options.outputs.empty();

@@ -22,7 +22,7 @@ struct Origin {
   std::shared_ptr<const std::string> text;
   std::size_t position = 0;
 
-  /// `problem`, and then the text with a mark under the place.
+  /// Returns `problem`, followed by the text with a mark under this place.
   [[nodiscard]] std::string marked(std::string_view problem) const;
 
   [[noreturn]] void refuse(std::string_view problem) const {
@@ -34,10 +34,10 @@ enum class NodeKind : std::uint8_t { input, constant, list, call };
 
 struct NodeData {
   NodeKind kind;
-  std::string name{};  ///< of the input or the operation
-  int input = -1;      ///< its number among the inputs
+  std::string name{};  ///< The name of the input or the operation.
+  int input = -1;      ///< The position of an input among the inputs.
   Scalar constant{};
-  std::vector<Scalar> list{};  ///< of real numbers, such as edges
+  std::vector<Scalar> list{};  ///< The real numbers of a list, such as edges.
   std::vector<Node> operands{};
   NodeOptions options{};
   Origin origin{};
@@ -45,7 +45,7 @@ struct NodeData {
   /// A call reads its operands after this many of the graph's nodes have written to given outputs.
   int epoch = 0;
 
-  /// One is set for a call that a program can make.
+  /// One of these is set if the call can be a step of a program.
   std::optional<Opcode> opcode{};
   std::optional<ElementType> cast{};
   bool ends_in_natural = false;  ///< Its last operand is a whole constant that is not negative.
@@ -68,7 +68,7 @@ struct Declaration {
   std::optional<Shape> shape;
 };
 
-/// A node comes after its operands.
+/// The nodes are in topological order: each comes after its operands.
 struct GraphData {
   [[nodiscard]] const NodeData& operator[](Node node) const {
     return nodes[static_cast<std::size_t>(node.index)];
@@ -77,15 +77,15 @@ struct GraphData {
   Node constant(const Scalar& value);
   Node list(std::vector<Scalar> numbers);
 
-  /// A node that takes the place of an earlier one is `moved_to` that one's epoch, and itself moves
-  /// no filter.
+  /// Adds a call. If it replaces an earlier node, `moved_to` is the epoch of that node, and no
+  /// further filter is moved.
   Node apply(std::string_view operation, std::vector<Node> operands, NodeOptions options,
              const Origin& origin, std::optional<int> moved_to = {});
 
   /// A node of type bool, which holds where `value` is not zero.
   Node condition(Node value, const std::string& device);
 
-  /// Null unless the node is a constant.
+  /// Returns null unless the node is a constant.
   [[nodiscard]] const Scalar* if_constant(Node node) const {
     return (*this)[node].kind == NodeKind::constant ? &(*this)[node].constant : nullptr;
   }
@@ -94,9 +94,9 @@ struct GraphData {
   /// operation does not, so such a node has to run as a program.
   [[nodiscard]] bool widens(Node node, const std::function<ElementType(Node)>& type_of) const;
 
-  /// If all of `operands` but the constants are filtered by one condition: replaces each by what
-  /// it filters, and returns that.
-  std::optional<Node> unfilter(std::vector<Node>& operands, const std::string& device) const;
+  /// If all operands but the constants are filtered by one condition, this replaces each by its
+  /// unfiltered values, and returns the condition.
+  std::optional<Node> strip_filters(std::vector<Node>& operands, const std::string& device) const;
 
   /// Adds a node, or finds the one that was added with the same key. An empty key is never found.
   Node add(NodeData node, const std::string& key = {});
@@ -104,7 +104,7 @@ struct GraphData {
   std::vector<NodeData> nodes;
   std::vector<Declaration> inputs;
   std::vector<std::string> output_names;
-  std::set<std::string> taken_output_names;  ///< the same names, for a quick search
+  std::set<std::string> taken_output_names;  ///< The same names, for a quick search.
   std::vector<Node> outputs;
   std::map<std::string, Node, std::less<>> names;
   std::map<std::string, Node> shared;

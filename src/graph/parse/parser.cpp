@@ -11,15 +11,15 @@
 #include "nodes.hpp"
 #include "scanner.hpp"
 
-// Python's expressions, by precedence climbing.
+// Parses Python's expressions by precedence climbing.
 namespace facet::detail {
 namespace {
 
-/// From the loosest to the tightest.
-enum Level : std::uint8_t {
-  choice,
-  either,
-  both,
+/// The levels of precedence, from the loosest to the tightest.
+enum Precedence : std::uint8_t {
+  if_else,
+  disjunction,
+  conjunction,
   negation,
   comparison,
   bit_or,
@@ -33,12 +33,12 @@ enum Level : std::uint8_t {
 
 struct Operator {
   std::string_view symbol;
-  Level level;
+  Precedence level;
   std::string_view operation;
 };
 
-constexpr auto infixes = std::to_array<Operator>({{"or", either, "logical_or"},
-                                                  {"and", both, "logical_and"},
+constexpr auto infixes = std::to_array<Operator>({{"or", disjunction, "logical_or"},
+                                                  {"and", conjunction, "logical_and"},
                                                   {"<", comparison, "less"},
                                                   {"<=", comparison, "less_equal"},
                                                   {">", comparison, "greater"},
@@ -89,7 +89,7 @@ class Parser {
 
   Node parse() {
     while (starts_definition()) define_local();
-    const Item whole = expression(choice);
+    const Item whole = expression(if_else);
     accept(";");
     if (next().kind != Token::Kind::end) {
       here().refuse(next().is("=") ? "write '==' to compare" : "an operator is needed here");
@@ -117,20 +117,20 @@ class Parser {
   void define_local() {
     const std::string_view name = next().text;
     position_ += 2;
-    const Node value = maker_.node_of(expression(choice));
+    const Node value = maker_.node_of(expression(if_else));
     expect(";");
     locals_.insert_or_assign(name, value);
   }
 
   /// The next token as one of `operators`, if it binds at least as tightly as `level`.
-  [[nodiscard]] const Operator* find(std::span<const Operator> operators, Level level) const {
+  [[nodiscard]] const Operator* find(std::span<const Operator> operators, Precedence level) const {
     const auto found =
         std::ranges::find_if(operators, [&](const Operator& one) { return next().is(one.symbol); });
     return found != operators.end() && found->level >= level ? &*found : nullptr;
   }
 
-  /// What an operator applies to, or what stands in brackets.
-  Item inner(Level level) {
+  /// Parses a nested expression. The limit on their depth keeps the stack from overflowing.
+  Item nested(Precedence level) {
     if (++depth_ > limits::expression_depth) {
       throw LimitError(here().marked(
           message("an expression is nested at most ", limits::expression_depth, " deep")));
@@ -140,15 +140,16 @@ class Parser {
     return item;
   }
 
-  Item expression(Level level) {
+  Item expression(Precedence level) {
     Item left = operand(level);
-    std::optional<Node> compared;  // In a < b < c, it is b.
+    std::optional<Node> compared;  // This is b in a chain such as a < b < c.
     while (const Operator* infix = find(infixes, level)) {
       const Origin origin = here();
       ++position_;
       const Node first = maker_.node_of(left);
-      const Item right =
-          infix->level == power ? inner(sign) : expression(static_cast<Level>(infix->level + 1));
+      const Item right = infix->level == power
+                             ? nested(sign)
+                             : expression(static_cast<Precedence>(infix->level + 1));
       if (infix->level == comparison) {
         check_compared(left);
         check_compared(right);
@@ -160,17 +161,17 @@ class Parser {
         const Node test = maker_.apply(infix->operation, {*compared, second}, origin);
         left.node = maker_.apply("logical_and", {first, test}, origin);
       } else {
-        left.node = infix->level == power ? raised(first, second, origin)
+        left.node = infix->level == power ? exponentiation(first, second, origin)
                                           : maker_.apply(infix->operation, {first, second}, origin);
       }
       compared = infix->level == comparison ? std::optional(second) : std::nullopt;
     }
-    if (level == choice && next().is("if")) left.node = chosen(maker_.node_of(left));
+    if (level == if_else && next().is("if")) left.node = conditional(maker_.node_of(left));
     return left;
   }
 
-  /// As NumPy's operator, it has short cuts for squares and roots.
-  Node raised(Node base, Node exponent, const Origin& origin) {
+  /// Like NumPy's `**`, this turns the exponents 2 and 0.5 into a square and a square root.
+  Node exponentiation(Node base, Node exponent, const Origin& origin) {
     const Scalar* constant = graph_.if_constant(exponent);
     if (constant != nullptr && !constant->type && graph_.if_constant(base) == nullptr) {
       if (constant->integer() == 2) return maker_.apply("square", {base}, origin);
@@ -182,29 +183,29 @@ class Parser {
     return maker_.apply("power", {base, exponent}, origin);
   }
 
-  /// The rest of `first if condition else second`.
-  Node chosen(Node first) {
+  /// Parses the rest of `first if condition else second`.
+  Node conditional(Node first) {
     const Origin origin = here();
     expect("if");
-    const Node condition = maker_.node_of(inner(either));
+    const Node condition = maker_.node_of(nested(disjunction));
     expect("else");
-    const Node second = maker_.node_of(inner(choice));
+    const Node second = maker_.node_of(nested(if_else));
     const Scalar* known = graph_.if_constant(condition);
     if (known != nullptr && known->real()) return *known->real() != 0 ? first : second;
     return maker_.apply("where", {condition, first, second}, origin);
   }
 
-  Item operand(Level level) {
+  Item operand(Precedence level) {
     const Origin origin = here();
     if (const Operator* prefix = find(prefixes, level)) {
       ++position_;
       return {origin,
-              maker_.apply(prefix->operation, {maker_.node_of(inner(prefix->level))}, origin)};
+              maker_.apply(prefix->operation, {maker_.node_of(nested(prefix->level))}, origin)};
     }
     Item item = atom();
     for (Origin bracket = here(); accept("["); bracket = here()) {
       const Node values = maker_.node_of(item);
-      item.node = maker_.apply("filter", {values, maker_.node_of(inner(choice))}, bracket);
+      item.node = maker_.apply("filter", {values, maker_.node_of(nested(if_else))}, bracket);
       expect("]");
     }
     return item;
@@ -240,7 +241,7 @@ class Parser {
     } else if (token.text == "None") {
       item.is_none = true;
     } else {
-      item.node = named(token.text, item.origin);
+      item.node = look_up(token.text, item.origin);
     }
     return item;
   }
@@ -252,14 +253,14 @@ class Parser {
       const bool has_keyword =
           takes_keywords && first.kind == Token::Kind::name && tokens_[position_ + 1].is("=");
       if (has_keyword) position_ += 2;
-      items.push_back(inner(choice));
+      items.push_back(nested(if_else));
       if (has_keyword) items.back().keyword = first.text;
       if (!accept(",") && !next().is(end)) expect(end);
     }
     return items;
   }
 
-  Node named(std::string_view name, const Origin& origin) {
+  Node look_up(std::string_view name, const Origin& origin) {
     if (const auto local = locals_.find(name); local != locals_.end()) return local->second;
     if (const auto found = graph_.names.find(name); found != graph_.names.end()) {
       return found->second;

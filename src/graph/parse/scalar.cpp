@@ -11,54 +11,39 @@
 #include <vector>
 
 #include "arithmetic.hpp"
-#include "expression/machines.hpp"
-#include "expression/routines.hpp"
+#include "expression/evaluate.hpp"
+#include "expression/opcodes.hpp"
 
 namespace facet::detail {
 namespace {
 
-/// Runs a program that has no inputs, through the routines that arrays go through.
-Scalar value_of(const Program& program, const Term& term) {
-  Bits128 results[limits::program_steps]{};
-  const auto place = [&](Operand operand) -> const Bits128* {
-    return operand.source == Source::step ? &results[operand.index]
-                                          : &program.impl_constants()[operand.index].bits;
-  };
-  Bits128* result = results;
-  for (const Instruction& step : program.impl_steps()) {
-    const void* operands[3]{};
-    std::transform(step.operands, step.operands + step.arity, operands, place);
-    block_routine(step.routine)(result++, operands[0], operands[1], operands[2], 1);
-  }
+/// Computes a term of a program that has no inputs, with the evaluator that arrays go through.
+Scalar value_of(Program& program, const Term& term) {
+  program.output(term);
+  const Bits128 bits = evaluate_constant(program);
   return visit(term.type, [&]<class T>(std::type_identity<T>) {
     T number;
-    std::memcpy(static_cast<void*>(&number), place(term.place), sizeof(T));
+    std::memcpy(static_cast<void*>(&number), &bits, sizeof(T));
     return Scalar{number, term.type};
   });
 }
 
-bool is_operator(Opcode opcode) {
-  using enum Opcode;
-  return opcode <= positive || is_comparison(opcode) ||
-         (opcode >= bitwise_and && opcode <= right_shift);
-}
+using Int128 = __int128;
 
-using Whole = __int128;
-
-std::optional<Whole> whole_number(const Scalar& scalar) {
+std::optional<Int128> exact_integer(const Scalar& scalar) {
   if (scalar.wide != 0) return scalar.wide;
   if (scalar.value.type() == ElementType::u64) return scalar.value.impl_bits(ElementType::u64).low;
   return scalar.integer();
 }
 
-Scalar scalar_of(Whole number) {
+Scalar scalar_of(Int128 number) {
   if (number == static_cast<std::int64_t>(number)) return {static_cast<std::int64_t>(number)};
   if (number == static_cast<std::uint64_t>(number)) return {static_cast<std::uint64_t>(number)};
   return {static_cast<double>(number), std::nullopt, number};
 }
 
-/// Python's integers do not wrap around. These are exact up to 2^120, and floats beyond.
-std::optional<Scalar> fold_whole(Opcode opcode, Whole a, Whole b) {
+/// Python's integers do not wrap around, so a result is exact up to 2^120, and a float beyond that.
+std::optional<Scalar> fold_integers(Opcode opcode, Int128 a, Int128 b) {
   using enum Opcode;
   const auto x = static_cast<double>(a);
   const auto y = static_cast<double>(b);
@@ -71,40 +56,24 @@ std::optional<Scalar> fold_whole(Opcode opcode, Whole a, Whole b) {
   if (std::abs(estimate) > 0x1p120 || (opcode == power && b < 0)) return Scalar{estimate};
   if ((opcode == left_shift || opcode == right_shift) && b < 0)
     throw ValueError("a shift is not negative");
-  const Whole rest = b == 0 ? 0 : (a % b + b) % b;
-  Whole product = 1;
-  switch (opcode) {
-    case add:
-      return scalar_of(a + b);
-    case subtract:
-      return scalar_of(a - b);
-    case multiply:
-      return scalar_of(a * b);
-    case floor_divide:
-      return scalar_of(b == 0 ? 0 : (a - rest) / b);
-    case remainder:
-      return scalar_of(rest);
-    case negative:
-      return scalar_of(-a);
-    case invert:
-      return scalar_of(~a);
-    case bitwise_and:
-      return scalar_of(a & b);
-    case bitwise_or:
-      return scalar_of(a | b);
-    case bitwise_xor:
-      return scalar_of(a ^ b);
-    case left_shift:
-      return scalar_of(a == 0 ? 0 : a * (Whole{1} << b));
-    case right_shift:
-      return scalar_of(a >> std::min<Whole>(b, 127));
-    case power:
-      // Only 0, 1 and -1 come here with a large exponent.
-      for (Whole left = b > 128 ? 128 + b % 2 : b; left > 0; --left) product *= a;
-      return scalar_of(product);
-    default:
-      return std::nullopt;
-  }
+  const Int128 rest = b == 0 ? 0 : (a % b + b) % b;
+  if (opcode == add) return scalar_of(a + b);
+  if (opcode == subtract) return scalar_of(a - b);
+  if (opcode == multiply) return scalar_of(a * b);
+  if (opcode == floor_divide) return scalar_of(b == 0 ? 0 : (a - rest) / b);
+  if (opcode == remainder) return scalar_of(rest);
+  if (opcode == negative) return scalar_of(-a);
+  if (opcode == invert) return scalar_of(~a);
+  if (opcode == bitwise_and) return scalar_of(a & b);
+  if (opcode == bitwise_or) return scalar_of(a | b);
+  if (opcode == bitwise_xor) return scalar_of(a ^ b);
+  if (opcode == left_shift) return scalar_of(a == 0 ? 0 : a * (Int128{1} << b));
+  if (opcode == right_shift) return scalar_of(a >> std::min<Int128>(b, 127));
+  if (opcode != power) return std::nullopt;
+  // Only the bases 0, 1 and -1 come here with a large exponent.
+  Int128 product = 1;
+  for (Int128 left = b > 128 ? 128 + b % 2 : b; left > 0; --left) product *= a;
+  return scalar_of(product);
 }
 
 }  // namespace
@@ -144,8 +113,8 @@ std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<
   if (all_fit(ElementType::i64)) return as(std::int64_t{});
   if (all_fit(ElementType::u64)) return as(std::uint64_t{});
   for (const Scalar& one : numbers) {
-    const std::optional<Whole> whole = one.wide == 0 ? whole_number(one) : std::nullopt;
-    if (!whole || *whole == static_cast<Whole>(*one.real())) continue;
+    const std::optional<Int128> whole = one.wide == 0 ? exact_integer(one) : std::nullopt;
+    if (!whole || *whole == static_cast<Int128>(*one.real())) continue;
     throw ValueError(message(to_string(one),
                              " stays exact only in a list of integers that fit one ",
                              "64-bit type; write it as a real number to have it rounded"));
@@ -174,26 +143,29 @@ std::string to_string(const Scalar& scalar) {
 }
 
 Scalar fold(Opcode opcode, std::span<const Scalar> operands) {
+  const opcodes::Info& info = opcodes::info(opcode);
   const bool is_python =
-      is_operator(opcode) &&
+      info.is(opcodes::python) &&
       std::ranges::none_of(operands, [](const Scalar& one) { return one.type.has_value(); });
-  const bool is_bitwise = opcode >= Opcode::bitwise_and && opcode <= Opcode::bitwise_xor;
+  const bool is_bitwise = opcode == Opcode::bitwise_and || opcode == Opcode::bitwise_or ||
+                          opcode == Opcode::bitwise_xor;
   const bool keeps_bools = is_bitwise && std::ranges::all_of(operands, [](const Scalar& one) {
                              return one.own_type() == ElementType::boolean;
                            });
   if (is_python && !keeps_bools) {
-    const auto a = whole_number(operands.front());
-    const auto b = whole_number(operands.back());
-    if (a && b && is_comparison(opcode) && (operands[0].wide != 0 || operands[1].wide != 0)) {
+    const auto a = exact_integer(operands.front());
+    const auto b = exact_integer(operands.back());
+    if (a && b && info.is(opcodes::comparison) &&
+        (operands[0].wide != 0 || operands[1].wide != 0)) {
       return fold(opcode, std::array{Scalar{*a > *b}, Scalar{*a < *b}});
     }
-    if (const auto whole = a && b ? fold_whole(opcode, *a, *b) : std::nullopt) return *whole;
+    if (const auto whole = a && b ? fold_integers(opcode, *a, *b) : std::nullopt) return *whole;
   }
   Program program;
   std::vector<Program::Argument> arguments;
   for (const Scalar& operand : operands) {
-    const bool counts = is_python && !keeps_bools && operand.own_type() == ElementType::boolean;
-    arguments.push_back(counts ? Literal(*operand.integer()) : operand.in(program));
+    const bool as_integer = is_python && !keeps_bools && operand.own_type() == ElementType::boolean;
+    arguments.push_back(as_integer ? Literal(*operand.integer()) : operand.in(program));
   }
   const Scalar result =
       value_of(program, apply_widened(program, opcode, arguments, operands.back().is_natural()));

@@ -12,15 +12,16 @@
 #include <variant>
 #include <vector>
 
-// The constants of a graph, and folding them.
+// The constants of a graph, and constant folding.
 namespace facet::detail {
 
-/// With no type it is like a Python number, which widens no array; with one, like a NumPy scalar.
+/// A scalar with a type behaves as NumPy's do. One without is a Python number, and widens no array.
 struct Scalar {
   Literal value = 0;
   std::optional<ElementType> type{};
 
-  /// A whole number beyond 64 bits, of which `value` is the nearest double; otherwise 0.
+  /// An integer beyond 64 bits is stored here, and `value` is the nearest double. Otherwise it is
+  /// 0.
   __int128 wide = 0;
 
   [[nodiscard]] ElementType own_type() const { return type.value_or(value.type()); }
@@ -29,7 +30,7 @@ struct Scalar {
   /// Whether it is a whole number that is not negative.
   [[nodiscard]] bool is_natural() const { return value.fits(ElementType::u64); }
 
-  /// Nothing unless it is of that kind.
+  /// Each is empty unless the scalar is a number of that kind.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
   [[nodiscard]] std::optional<double> real() const;
 
@@ -37,15 +38,15 @@ struct Scalar {
   [[nodiscard]] RangeEnd range_end() const;
 };
 
-/// Real numbers in the first 64-bit integer type that holds them all, or else as doubles. Throws
+/// Converts real numbers to the first of i64, u64 and f64 that holds them all. Throws
 /// `ValueError` if that would round a 64-bit integer.
 std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
     std::span<const Scalar> numbers);
 
-/// Scalars with one text are equal.
+/// Two scalars have the same text only if they are equal.
 std::string to_string(const Scalar& scalar);
 
-/// Python's operators on its own numbers give such a number; all else is as for arrays.
+/// An operator on Python numbers follows Python's rules. All else follows the rules for arrays.
 Scalar fold(Opcode opcode, std::span<const Scalar> operands);
 Scalar fold_cast(const Scalar& operand, ElementType type);
 

@@ -18,7 +18,7 @@ using Kind = Token::Kind;
 
 constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "if", "else"});
 
-/// Each comes before those that it starts with.
+/// A symbol comes before its own prefixes, so that the longest match wins.
 constexpr auto symbols = std::to_array<std::string_view>(
     {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
      "@",  "&",  "|",  "~",  "<",  ">",  "=",  "(",  ")", "[", "]", ",", ";"});
@@ -40,7 +40,7 @@ constexpr auto typeset_signs =
                                                                   {"“", "\""},
                                                                   {"”", "\""}});
 
-/// What to write for the typeset sign that starts `text`; empty if there is none.
+/// Python's spelling of the typeset sign that starts `text`. It is empty if no such sign does.
 std::string_view plain_sign(std::string_view text) {
   for (const auto& [typeset, plain] : typeset_signs) {
     if (text.starts_with(typeset)) return plain;
@@ -74,7 +74,7 @@ std::size_t word_length(std::string_view text) {
   return length;
 }
 
-/// It takes in any letters that follow, so that `2x` is one bad number.
+/// A number includes any letters that follow it, so that `2x` is reported as one bad number.
 std::size_t number_length(std::string_view text) {
   const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   std::size_t length = word_length(text);
@@ -104,7 +104,7 @@ std::optional<Literal> read_number(std::string_view spelling) {
   return Kokkos::complex<double>(0, *imaginary);
 }
 
-/// The token that starts at `place`, which is moved past it.
+/// Reads the token that starts at `place`, and moves `place` past it.
 Token next_token(Origin& place) {
   const std::size_t start = place.position;
   const std::string_view rest = std::string_view(*place.text).substr(start);

@@ -13,7 +13,7 @@ struct Token {
   enum class Kind : std::uint8_t { number, name, string, symbol, end };
 
   Kind kind;
-  std::string_view text;  ///< A string's is without its quotes. Keywords are symbols.
+  std::string_view text;  ///< A string's text has no quotes. Keywords are symbols.
   std::size_t position;
   Literal number = 0;
 
@@ -22,7 +22,7 @@ struct Token {
   }
 };
 
-/// All the tokens of `start.text`, and then `end`. Throws `ExpressionError`.
+/// Returns the tokens of `start.text`, followed by an `end`. Throws `ExpressionError`.
 std::vector<Token> scan(const Origin& start);
 
 }  // namespace facet::detail

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "expression/code.hpp"
+#include "expression/bytecode.hpp"
 
 namespace facet::detail {
 namespace {

@@ -45,7 +45,7 @@ Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse
   };
   if (is_builtin(table, "filter", node.origin) &&
       std::ranges::none_of(node.operands, must_run_earlier)) {
-    stage.condition = graph.unfilter(stage.columns, node.options.device);
+    stage.condition = graph.strip_filters(stage.columns, node.options.device);
   }
   return stage;
 }

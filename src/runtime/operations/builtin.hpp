@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "expression/code.hpp"
+#include "expression/bytecode.hpp"
 
 // What the built-in kernels share.
 namespace facet::detail {

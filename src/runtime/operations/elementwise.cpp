@@ -10,22 +10,22 @@
 #include "builtin.hpp"
 #include "endings.hpp"
 #include "exec/loops.hpp"
-#include "expression/code.hpp"
-#include "expression/fold.hpp"
-#include "expression/machines.hpp"
+#include "expression/bytecode.hpp"
+#include "expression/evaluate.hpp"
+#include "expression/reducer.hpp"
 
 // The entries that go through the evaluator.
 namespace facet::detail {
 namespace {
 
-void run_code(Call& call, const Code& code, const Fold* fold) {
-  if (is_host(call.instance())) return run_on_host(call.instance(), code, fold);
+void run_code(Call& call, const Bytecode& code, const Reducer* fold) {
+  if (is_host(call.instance())) return evaluate_on_host(call.instance(), code, fold);
   void* partials = nullptr;
   if (fold != nullptr) {
-    const Shape words{partial_count(call.instance(), code), sizeof(Subtotal) / 8};
+    const Shape words{partial_count(call.instance(), code), sizeof(PartialResult) / 8};
     partials = call.scratch(ElementType::i64, words).data();
   }
-  run_on_gpu(call.instance(), code, fold, static_cast<Subtotal*>(partials));
+  evaluate_on_gpu(call.instance(), code, fold, static_cast<PartialResult*>(partials));
 }
 
 void run_reduction(Call& call, const Program& program, Arrays inputs) {
@@ -217,17 +217,17 @@ ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
 }
 
 void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs) {
-  const Code code = bind(program, outputs[0]->shape(), inputs, outputs);
+  const Bytecode code = bind(program, outputs[0]->shape(), inputs, outputs);
   if (code.size > 0) run_code(call, code, nullptr);
 }
 
 std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
                               const Array& output) {
-  const Code code = bind(program, shape, inputs, {});
+  const Bytecode code = bind(program, shape, inputs, {});
   std::optional<Array> kept;
   if (program.impl_condition()) kept = call.scratch(ElementType::i64, {});
-  const Fold fold(*program.reduction(), program.impl_results()[0].type, output, code.size,
-                  kept ? static_cast<std::int64_t*>(kept->data()) : nullptr);
+  const Reducer fold(*program.reduction(), program.impl_results()[0].type, output, code.size,
+                     kept ? static_cast<std::int64_t*>(kept->data()) : nullptr);
   run_code(call, code, &fold);
   return kept;
 }

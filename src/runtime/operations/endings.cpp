@@ -6,8 +6,8 @@
 
 #include "builtin.hpp"
 #include "exec/scan.hpp"
+#include "expression/evaluate.hpp"
 #include "expression/fill/fused_fill.hpp"
-#include "expression/machines.hpp"
 #include "expression/numbers.hpp"
 #include "histogram/binning/summary.hpp"
 #include "histogram/fill/fill.hpp"
@@ -58,7 +58,7 @@ void in_pieces(Call& call, const Program& program, std::span<const Term> terms, 
                const Use& use) {
   const Shape shape = broadcast_shape(inputs);
   const std::int64_t most = piece_size(call, shape);
-  Program stores = program.impl_without_ending();
+  Program stores = program.impl_without_outputs();
   for (const Term& term : terms) stores.output(term);
   if (program.impl_condition()) stores.output(*program.impl_condition());
   std::vector<Array> space;
@@ -112,7 +112,7 @@ std::int64_t compact(const Instance& instance, const RawColumn& column, const st
 
 /// The program with that one result.
 Program with_result(const Program& program, const Term& term) {
-  Program single = program.impl_without_ending();
+  Program single = program.impl_without_outputs();
   if (program.impl_condition()) single.filter(*program.impl_condition());
   single.output(term);
   return single;
@@ -145,7 +145,7 @@ RawColumn all_samples(Call& call, const Program& program, const Term& term, Arra
 }  // namespace
 
 std::int64_t count_kept(Call& call, const Program& program, Arrays inputs) {
-  Program counter = program.impl_without_ending();
+  Program counter = program.impl_without_outputs();
   counter.reduce(Reduction::sum, *program.impl_condition());
   const Array count = call.scratch(ElementType::i64, {});
   run_fold(call, counter, broadcast_shape(inputs), inputs, count);
@@ -183,7 +183,7 @@ std::vector<Axis> choose_axes(Call& call, const Program& program, Arrays inputs,
 
 void fill_from(Call& call, const Program& program, Arrays inputs, State& state) {
   const Instance& instance = call.instance();
-  const Code code = bind(program, broadcast_shape(inputs), inputs, {});
+  const Bytecode code = bind(program, broadcast_shape(inputs), inputs, {});
   std::optional<SampleType> room[limits::program_arrays];
   const std::span types(room, program.output_types().size());
   std::ranges::transform(program.output_types(), room,

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "expression/code.hpp"
+#include "expression/bytecode.hpp"
 
 // Programs that end in a filter or a histogram. Their scratch memory does not grow with the inputs.
 namespace facet::detail {

@@ -1,4 +1,4 @@
-#include "code.hpp"
+#include "bytecode.hpp"
 
 #include <facet/core/message.hpp>
 
@@ -12,19 +12,19 @@
 namespace facet::detail {
 namespace {
 
-/// Along dimension `d` of the shape that the array is stretched to.
+/// The array's stride along dimension `d` of the shape to which it is broadcast.
 std::int64_t stride_along(const Array& array, const Shape& shape, int d) {
   const int own = d - (shape.rank() - array.rank());
   return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own];
 }
 
-void bind_arrays(Code& code, const Shape& shape, Arrays inputs, Arrays outputs) {
+void bind_arrays(Bytecode& code, const Shape& shape, Arrays inputs, Arrays outputs) {
   const Array* arrays[limits::program_arrays];
   code.input_count = static_cast<int>(inputs.size());
   code.array_count = 0;
   for (const Arrays some : {inputs, outputs}) {
     for (const Array* array : some) {
-      Bound& bound = code.arrays[code.array_count];
+      BoundArray& bound = code.arrays[code.array_count];
       bound.data = static_cast<char*>(array->data());
       bound.bytes = bytes_of(array->type());
       bound.strides[0] = 0;
@@ -32,18 +32,18 @@ void bind_arrays(Code& code, const Shape& shape, Arrays inputs, Arrays outputs) 
     }
   }
 
-  // The largest array, an output if there is one, is walked in the order of its memory.
-  const Array* leader = outputs.empty() ? nullptr : outputs.front();
+  // The loops follow the memory order of the largest array, which is an output if there is one.
+  const Array* largest = outputs.empty() ? nullptr : outputs.front();
   for (const Array* input : inputs) {
-    if (leader == nullptr || input->size() > leader->size()) leader = input;
+    if (largest == nullptr || input->size() > largest->size()) largest = input;
   }
-  const auto pace = [&](int d) { return std::abs(stride_along(*leader, shape, d)); };
+  const auto stride = [&](int d) { return std::abs(stride_along(*largest, shape, d)); };
   int order[limits::rank];
   int count = 0;
   for (int d = shape.rank() - 1; d >= 0; --d) {
     if (shape[d] == 1) continue;
     int place = count++;
-    for (; place > 0 && pace(d) != 0 && pace(d) < pace(order[place - 1]); --place) {
+    for (; place > 0 && stride(d) != 0 && stride(d) < stride(order[place - 1]); --place) {
       order[place] = order[place - 1];
     }
     order[place] = d;
@@ -73,13 +73,13 @@ std::span<Operand> operands_of(Step& step) {
   return {step.instruction.operands, step.instruction.arity};
 }
 
-/// Takes the instructions that some result needs, and gives each result a step of its own.
-void bind_steps(Code& code, const Program& program, bool stores) {
+/// Drops dead instructions, and gives each result a step of its own, with a copy if need be.
+void bind_steps(Bytecode& code, const Program& program, bool stores) {
   const std::span<const Instruction> instructions = program.impl_steps();
   const auto count = static_cast<int>(instructions.size());
   bool needed[limits::program_steps]{};
   const auto need = [&](Operand operand) {
-    if (operand.source == Source::step) needed[operand.index] = true;
+    if (operand.kind == OperandKind::step) needed[operand.index] = true;
   };
   for (const Term& result : program.impl_results()) need(result.place);
   if (program.impl_condition()) need(program.impl_condition()->place);
@@ -92,7 +92,7 @@ void bind_steps(Code& code, const Program& program, bool stores) {
   const auto add = [&](const Instruction& instruction) -> Step& {
     Step& step = code.steps[code.step_count++] = {instruction, -1, 0, false};
     for (Operand& operand : operands_of(step)) {
-      if (operand.source == Source::step) operand.index = moved_to[operand.index];
+      if (operand.kind == OperandKind::step) operand.index = moved_to[operand.index];
     }
     return step;
   };
@@ -103,7 +103,7 @@ void bind_steps(Code& code, const Program& program, bool stores) {
 
   const auto step_of = [&](const Term& term, bool last) {
     const auto& [place, type] = term;
-    const int own = place.source == Source::step ? moved_to[place.index] : -1;
+    const int own = place.kind == OperandKind::step ? moved_to[place.index] : -1;
     if (own >= 0 && code.steps[own].output < 0 && (!last || own + 1 == code.step_count)) return own;
     add({static_cast<std::uint16_t>(routines.find(Opcode::positive, type)), 1, {place}});
     return code.step_count - 1;
@@ -117,18 +117,18 @@ void bind_steps(Code& code, const Program& program, bool stores) {
   }
 }
 
-/// A step never shares a slot with its operands, whose elements may be narrower than its own. The
-/// filter and the first `held` results keep theirs to the end.
-void assign_slots(Code& code, std::size_t held) {
+/// Allocates slots by linear scan. A step never shares one with its operands, whose elements may be
+/// narrower than its own. The filter and the first `live_out` results keep their slots to the end.
+void assign_slots(Bytecode& code, std::size_t live_out) {
   int last_use[limits::program_steps + limits::program_arrays];
   for (int i = 0; i < code.step_count; ++i) {
     last_use[i] = i;
     for (const Operand operand : operands_of(code.steps[i])) {
-      if (operand.source == Source::step) last_use[operand.index] = i;
+      if (operand.kind == OperandKind::step) last_use[operand.index] = i;
     }
   }
   if (code.condition >= 0) last_use[code.condition] = code.step_count + 1;
-  for (const std::uint8_t step : std::span(code.results, held))
+  for (const std::uint8_t step : std::span(code.results, live_out))
     last_use[step] = code.step_count + 1;
   std::uint32_t taken = 0;
   code.slot_count = 0;
@@ -139,17 +139,17 @@ void assign_slots(Code& code, std::size_t held) {
       throw LimitError(message("a program holds at most ", limits::program_slots,
                                " results at one time; use them sooner, or split it in two"));
     }
-    step.kept = last_use[i] > i + 1;
+    step.spills = last_use[i] > i + 1;
     code.slot_count = std::max(code.slot_count, step.slot + 1);
     if (last_use[i] > i) taken |= 1U << step.slot;
     for (const Operand operand : operands_of(step)) {
-      if (operand.source != Source::step || last_use[operand.index] != i) continue;
+      if (operand.kind != OperandKind::step || last_use[operand.index] != i) continue;
       taken &= ~(1U << code.steps[operand.index].slot);
     }
   }
 }
 
-void schedule(Code& code, const Program& program, bool stores) {
+void schedule(Bytecode& code, const Program& program, bool stores) {
   code.input_count = static_cast<int>(program.input_types().size());
   bind_steps(code, program, stores);
   assign_slots(code, stores || program.reduction() ? 0 : program.impl_results().size());
@@ -170,8 +170,9 @@ void check_paired(const Program& program, Arrays inputs, bool stretch) {
   if (std::ranges::all_of(inputs, [&](const Array* one) { return one->shape() == whole; })) return;
   std::vector<Shape> shapes;
   const auto shape_of = [&](Operand operand) {
-    if (operand.source == Source::constant) return Shape();
-    return operand.source == Source::input ? inputs[operand.index]->shape() : shapes[operand.index];
+    if (operand.kind == OperandKind::constant) return Shape();
+    return operand.kind == OperandKind::input ? inputs[operand.index]->shape()
+                                              : shapes[operand.index];
   };
   for (const Instruction& step : program.impl_steps()) {
     Shape shape;
@@ -190,12 +191,12 @@ void check_paired(const Program& program, Arrays inputs, bool stretch) {
 }
 
 void check_slots(const Program& program, bool stores) {
-  Code code;
+  Bytecode code;
   schedule(code, program, stores);
 }
 
-Code bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs) {
-  Code code;
+Bytecode bind(const Program& program, const Shape& shape, Arrays inputs, Arrays outputs) {
+  Bytecode code;
   code.width = program.impl_width();
   code.constant_count = 0;
   for (const auto& [bits, type] : program.impl_constants()) {

@@ -7,23 +7,24 @@
 #include <cstdint>
 #include <cstring>
 
-#include "expression/elements.hpp"
 #include "expression/numbers.hpp"
-#include "tiled_code.hpp"
+#include "expression/routines.hpp"
+#include "tiling.hpp"
 
 namespace facet::detail {
 
-template <int Index, class Is = Typed<Index>>
-__attribute__((noinline)) KOKKOS_FUNCTION typename Is::Result called(typename Is::Operand a,
-                                                                     typename Is::Operand b) {
-  return Is::apply(a, b, b);
+/// A slow routine is called, since a copy for each element of a tile would take too much code.
+template <int Index, class R = Routine<Index>>
+__attribute__((noinline)) KOKKOS_FUNCTION typename R::Result apply_out_of_line(
+    typename R::Operand a, typename R::Operand b) {
+  return R::apply(a, b, b);
 }
 
-/// One GPU thread's evaluator. `Word` holds any value of the program. The latest result stays in
-/// registers, and only those that are needed later go to the slots, which are in local memory. All
-/// else is worked out where it is needed, since registers are what limits the loads in flight.
-template <class Word, class AnyCode = Code>
-class TileMachine {
+/// One GPU thread's evaluator. A `Word` can hold any value of the program. The latest result stays
+/// in registers, and one that is needed later spills to a slot in local memory. Offsets are
+/// computed again at each use, because the number of free registers limits the loads in flight.
+template <class Word, class AnyBytecode = Bytecode>
+class TileEvaluator {
  public:
   static constexpr int pack_size = 16 / sizeof(Word);
   static constexpr int size = Tiling::packs * pack_size;
@@ -32,7 +33,7 @@ class TileMachine {
     Word words[size];
   };
 
-  /// The tiles that wait for later steps. A fill reads them in place as floats, so they are stored
+  /// The spilled tiles. A fill reads them in place as floats, so they are stored
   /// with `memcpy`, whose bytes may be read as any type. Assigned words could be read only as
   /// words.
   class Slots {
@@ -51,18 +52,19 @@ class TileMachine {
     Tile tiles_[limits::program_slots];
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION TileMachine(const TiledCode<AnyCode>& code, std::int64_t tile)
+  KOKKOS_FORCEINLINE_FUNCTION TileEvaluator(const TiledBytecode<AnyBytecode>& code,
+                                            std::int64_t tile)
       : code_(code),
         tiling_(code.tiling),
         first_pack_(tile * Tiling::packs -
-                    (tile & (Tiling::neighbours - 1)) * (Tiling::packs - 1)) {}
+                    (tile & (Tiling::stripe_width - 1)) * (Tiling::packs - 1)) {}
 
   static constexpr std::uint32_t all_elements = (1U << size) - 1;
 
-  /// After `run`: a bit for each element that lies within the arrays, and passes any filter.
+  /// A mask of the elements that lie within the arrays and pass any filter. Call `run` first.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements(const Slots& slots) const {
     const std::uint32_t passed =
-        code_.condition < 0 ? all_elements : truths(slots.load(code_.steps[code_.condition].slot));
+        code_.condition < 0 ? all_elements : to_mask(slots.load(code_.steps[code_.condition].slot));
     if (is_full()) return passed;
     std::uint32_t bits = 0;
     FACET_UNROLL
@@ -75,7 +77,7 @@ class TileMachine {
     Tile a{};
     for (int i = 0; i < code_.step_count; ++i) {
       if constexpr (sizeof(Word) <= sizeof(double)) {
-        if (is_full()) i = take_shortcuts(i, a, slots);
+        if (is_full()) i = run_fast_steps(i, a, slots);
         if (i == code_.step_count) break;
       }
       const Step& step = code_.steps[i];
@@ -85,9 +87,9 @@ class TileMachine {
       std::uint32_t conditions = 0;
       if (arity == 3) {
         fetch(b, *operands++, i, a, slots);
-        conditions = truths(b);
+        conditions = to_mask(b);
       }
-      // The first comes last, since it replaces the latest result.
+      // The first operand is fetched last, because it overwrites the latest result.
       if (arity > 1) fetch(b, operands[1], i, a, slots);
       fetch(a, operands[0], i, a, slots);
       if (arity == 3) {
@@ -98,8 +100,8 @@ class TileMachine {
       } else {
         dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
       }
-      if (step.output >= 0) exchange<true>(a, step.output);
-      if (step.kept) slots.store(step.slot, a);
+      if (step.output >= 0) transfer<true>(a, step.output);
+      if (step.spills) slots.store(step.slot, a);
     }
     return a;
   }
@@ -111,18 +113,18 @@ class TileMachine {
     Tile& a;
     const Tile& b;
 
-    template <int Index, class Is = Typed<Index>, class T = typename Is::Operand>
+    template <int Index, class R = Routine<Index>, class T = typename R::Operand>
     KOKKOS_FORCEINLINE_FUNCTION void call() const {
-      if constexpr (Is::arity < 3 && sizeof(T) <= sizeof(Word) &&
-                    sizeof(typename Is::Result) <= sizeof(Word)) {
+      if constexpr (R::arity < 3 && sizeof(T) <= sizeof(Word) &&
+                    sizeof(typename R::Result) <= sizeof(Word)) {
         FACET_UNROLL
         for (int i = 0; i < size; ++i) {
           const auto first = from_word<T>(a.words[i]);
-          const auto second = from_word<T>((Is::arity > 1 ? b : a).words[i]);
-          if constexpr (Is::is_long) {
-            a.words[i] = to_word<Word>(called<Index>(first, second));
+          const auto second = from_word<T>((R::arity > 1 ? b : a).words[i]);
+          if constexpr (R::is_slow) {
+            a.words[i] = to_word<Word>(apply_out_of_line<Index>(first, second));
           } else {
-            a.words[i] = to_word<Word>(Is::apply(first, second, second));
+            a.words[i] = to_word<Word>(R::apply(first, second, second));
           }
         }
       }
@@ -130,58 +132,58 @@ class TileMachine {
   };
 
   template <Opcode Op>
-  static constexpr int widest = routines.find_widest(Op, sizeof(Word));
+  static constexpr int real_routine = routines.find_real(Op, sizeof(Word));
 
-  /// Runs a full tile's steps from `i` on while they have shortcuts, and returns the next. The
-  /// general loop spends several times as long on finding out what to do as on doing it.
-  KOKKOS_FORCEINLINE_FUNCTION int take_shortcuts(int i, Tile& a, Slots& slots) const {
+  /// Runs the fast steps from `i` on, for a full tile, and returns the number of the next step. The
+  /// general loop would spend several times as long on decoding them as on their arithmetic.
+  KOKKOS_FORCEINLINE_FUNCTION int run_fast_steps(int i, Tile& a, Slots& slots) const {
     const auto read = [&](Tile& tile, std::uint32_t place) {
-      if (place < Shortcut::inputs) {
+      if (place < FastStep::inputs) {
         tile = slots.load(place);
       } else {
-        move_packs<false, sizeof(Word)>(tile, code_.arrays[place - Shortcut::inputs]);
+        move_packs<false, sizeof(Word)>(tile, code_.arrays[place - FastStep::inputs]);
       }
     };
-    for (Shortcut step = code_.shortcuts[i]; step.kind() != Shortcut::none; ++i) {
-      const Shortcut next = code_.shortcuts[i + 1];
-      if (step.first() != Shortcut::latest) read(a, step.first());
+    for (FastStep step = code_.fast_steps[i]; step.kind() != FastStep::none; ++i) {
+      const FastStep next = code_.fast_steps[i + 1];
+      if (step.first() != FastStep::latest) read(a, step.first());
       Tile b;
-      if (step.second() < Shortcut::latest) {
+      if (step.second() < FastStep::latest) {
         read(b, step.second());
         combine(step.kind(), a, b);
-      } else if (step.second() == Shortcut::latest) {
+      } else if (step.second() == FastStep::latest) {
         combine(step.kind(), a, a);
       } else {
-        repeat(b, step.second() - Shortcut::constants);
+        splat(b, step.second() - FastStep::constants);
         combine(step.kind(), a, b);
       }
-      if (step.kept() != Shortcut::latest) slots.store(step.kept(), a);
+      if (step.slot() != FastStep::latest) slots.store(step.slot(), a);
       step = next;
     }
     return i;
   }
 
-  /// Each kind of operand has a copy of this, which saves moving it into registers of its own.
+  /// This is inlined once for each kind of operand, which saves moving `b` between registers.
   KOKKOS_FORCEINLINE_FUNCTION static void combine(std::uint32_t kind, Tile& a, Tile b) {
-    if (kind == Shortcut::multiply) {
-      Apply{a, b}.template call<widest<Opcode::multiply>>();
-    } else if (kind == Shortcut::add) {
-      Apply{a, b}.template call<widest<Opcode::add>>();
-    } else if (kind == Shortcut::subtract) {
-      Apply{a, b}.template call<widest<Opcode::subtract>>();
-    } else if (kind == Shortcut::subtract_from) {
-      Apply{b, a}.template call<widest<Opcode::subtract>>();
+    if (kind == FastStep::multiply) {
+      Apply{a, b}.template call<real_routine<Opcode::multiply>>();
+    } else if (kind == FastStep::add) {
+      Apply{a, b}.template call<real_routine<Opcode::add>>();
+    } else if (kind == FastStep::subtract) {
+      Apply{a, b}.template call<real_routine<Opcode::subtract>>();
+    } else if (kind == FastStep::subtract_from) {
+      Apply{b, a}.template call<real_routine<Opcode::subtract>>();
       a = b;
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void repeat(Tile& tile, std::uint32_t constant) const {
+  KOKKOS_FORCEINLINE_FUNCTION void splat(Tile& tile, std::uint32_t constant) const {
     const auto word = from_word<Word>(code_.constants[constant]);
     FACET_UNROLL
     for (int i = 0; i < size; ++i) tile.words[i] = word;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t truths(const Tile tile) {
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t to_mask(const Tile tile) {
     std::uint32_t bits = 0;
     FACET_UNROLL
     for (int k = 0; k < size; ++k)
@@ -189,17 +191,18 @@ class TileMachine {
     return bits;
   }
 
+  /// Where a pack starts, and how many elements it has.
   struct Place {
     std::int64_t row, column;
     int count;
   };
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_full() const {
-    return first_pack_ + (Tiling::packs - 1) * Tiling::neighbours < tiling_.full_packs;
+    return first_pack_ + (Tiling::packs - 1) * Tiling::stripe_width < tiling_.full_packs;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place locate(int p) const {
-    const std::int64_t pack = first_pack_ + p * Tiling::neighbours;
+    const std::int64_t pack = first_pack_ + p * Tiling::stripe_width;
     const std::int64_t row = code_.rank > 1 ? pack / tiling_.packs_per_row : 0;
     const std::int64_t column = (pack - row * tiling_.packs_per_row) * pack_size;
     const std::int64_t left = pack < tiling_.all_packs ? code_.extents[0] - column : 0;
@@ -208,10 +211,10 @@ class TileMachine {
 
   KOKKOS_FORCEINLINE_FUNCTION void fetch(Tile& tile, Operand operand, int step, const Tile& latest,
                                          const Slots& slots) const {
-    if (operand.source == Source::input) {
-      exchange<false>(tile, operand.index);
-    } else if (operand.source == Source::constant) {
-      repeat(tile, operand.index);
+    if (operand.kind == OperandKind::input) {
+      transfer<false>(tile, operand.index);
+    } else if (operand.kind == OperandKind::constant) {
+      splat(tile, operand.index);
     } else if (operand.index + 1 == step) {
       tile = latest;
     } else {
@@ -221,47 +224,47 @@ class TileMachine {
 
   /// Loads the tile from an array, or stores it there.
   template <bool Stores>
-  KOKKOS_FORCEINLINE_FUNCTION void exchange(Tile& tile, int index) const {
-    const Bound& array = code_.arrays[index];
+  KOKKOS_FORCEINLINE_FUNCTION void transfer(Tile& tile, int index) const {
+    const BoundArray& array = code_.arrays[index];
     if ((tiling_.packed_arrays >> index & 1U) != 0 && is_full()) {
-      return exchange_packs<Stores, sizeof(Word)>(tile, array);
+      return transfer_packs<Stores, sizeof(Word)>(tile, array);
     }
     FACET_UNROLL
     for (int p = 0; p < Tiling::packs; ++p) {
       const auto [row, column, count] = locate(p);
-      exchange_each<Stores, sizeof(Word)>(tile.words + p * pack_size, array,
+      transfer_each<Stores, sizeof(Word)>(tile.words + p * pack_size, array,
                                           code_.row_start(array, row) + column * array.strides[0],
                                           count);
     }
   }
 
   template <bool Stores, int Bytes>
-  KOKKOS_FORCEINLINE_FUNCTION void exchange_packs(Tile& tile, const Bound& array) const {
+  KOKKOS_FORCEINLINE_FUNCTION void transfer_packs(Tile& tile, const BoundArray& array) const {
     if constexpr (Bytes > 1) {
-      if (array.bytes != Bytes) return exchange_packs<Stores, Bytes / 2>(tile, array);
+      if (array.bytes != Bytes) return transfer_packs<Stores, Bytes / 2>(tile, array);
     }
     move_packs<Stores, Bytes>(tile, array);
   }
 
   template <bool Stores, int Bytes>
-  KOKKOS_FORCEINLINE_FUNCTION void move_packs(Tile& tile, const Bound& array) const {
+  KOKKOS_FORCEINLINE_FUNCTION void move_packs(Tile& tile, const BoundArray& array) const {
     constexpr int pack_bytes = pack_size * Bytes;
     char* place = array.data + first_pack_ * pack_bytes;
     FACET_UNROLL
     for (int p = 0; p < Tiling::packs; ++p) {
       move<Stores, Bytes, pack_size, pack_bytes>(tile.words + p * pack_size,
-                                                 place + p * Tiling::neighbours * pack_bytes);
+                                                 place + p * Tiling::stripe_width * pack_bytes);
     }
   }
 
   template <bool Stores, int Bytes>
-  KOKKOS_FORCEINLINE_FUNCTION static void exchange_each(Word* words, const Bound& array,
+  KOKKOS_FORCEINLINE_FUNCTION static void transfer_each(Word* words, const BoundArray& array,
                                                         std::int64_t offset, int count) {
     if constexpr (Bytes > 1) {
       if (array.bytes != Bytes)
-        return exchange_each<Stores, Bytes / 2>(words, array, offset, count);
+        return transfer_each<Stores, Bytes / 2>(words, array, offset, count);
     }
-    // A complex element may be aligned like its parts alone.
+    // A complex element may be aligned only like its real part.
     constexpr int alignment = Bytes < 8 ? Bytes : Bytes / 2;
     char* place = array.data + offset * Bytes;
     FACET_UNROLL
@@ -276,7 +279,7 @@ class TileMachine {
     Bits bits[Count];
   };
 
-  /// One load or store of `Count` elements, in pieces as large as their alignment.
+  /// Loads or stores `Count` elements, in pieces as large as their alignment.
   template <bool Stores, int Bytes, int Count, int Alignment>
   KOKKOS_FORCEINLINE_FUNCTION static void move(Word* words, char* place) {
     using Bits = BitsOf<Bytes>;
@@ -296,7 +299,7 @@ class TileMachine {
     }
   }
 
-  const TiledCode<AnyCode>& code_;
+  const TiledBytecode<AnyBytecode>& code_;
   const Tiling& tiling_;
   std::int64_t first_pack_;
 };
