@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <complex>
 #include <cstdint>
 #include <utility>
@@ -31,12 +32,32 @@ class Tiles : public OnSpace {
     return cast(context.call("add", {values, turned}).array(), type);
   }
 
-  /// The bytes of the elements in row-major order.
-  std::vector<char> bytes(const Array& array) {
+  /// The bytes of the elements in row-major order. A NaN's sign is up to the compiler, so all NaNs
+  /// are first replaced by the same one.
+  std::vector<char> bytes(Array array) {
+    if ((types::floats | types::complex).has(array.type())) {
+      const Array is_nan = context.call("isnan", {array}).array();
+      array = context.call("where", {is_nan, std::nan(""), array}).array();
+    }
     const Array packed = random_of(array.type(), array.shape());
     context.call("cast", {array}, {.outputs = {packed}});
     const auto* first = static_cast<const char*>(packed.data());
     return {first, first + packed.size() * size_of(packed.type())};
+  }
+
+  /// Complex numbers may differ in their last bits: where GCC 12 vectorises their products, it
+  /// fuses multiplications with additions in spite of -ffp-contract=off.
+  int count_far_apart(const Array& left, const Array& right) {
+    const auto a = cast(left, c128).to_vector<std::complex<double>>();
+    const auto b = cast(right, c128).to_vector<std::complex<double>>();
+    int count = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      const double size = std::abs(b[i]);
+      const bool is_near = std::isfinite(size) ? std::abs(a[i] - b[i]) <= 1e-6 * size
+                                               : !std::isfinite(std::abs(a[i]));
+      count += is_near ? 0 : 1;
+    }
+    return count;
   }
 
   Result on_host(const Program& program, const std::vector<Array>& inputs) {
@@ -52,7 +73,11 @@ class Tiles : public OnSpace {
     Host().fence();
     const Result expected = on_host(program, inputs);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
-      EXPECT_EQ(bytes(outputs[k]), bytes(expected.array(k))) << "output " << k;
+      if (types::complex.has(outputs[k].type())) {
+        EXPECT_EQ(count_far_apart(outputs[k], expected.array(k)), 0) << "output " << k;
+      } else {
+        EXPECT_EQ(bytes(outputs[k]), bytes(expected.array(k))) << "output " << k;
+      }
     }
   }
 
@@ -143,14 +168,13 @@ TEST_F(Tiles, RunLongProgramsThatSpillResults) {
     const auto any = [&] {
       return engine() % 2 == 0 ? terms.back() : terms[engine() % terms.size()];
     };
-    // One factor is an input, so nothing overflows. The bits of a NaN depend on the operands'
-    // order.
+    // One factor is an input, so that nothing overflows.
     for (int step = 0; step < 12; ++step) {
       const Opcode opcode =
           std::array{add, subtract, subtract, multiply, maximum, where}[engine() % 6];
       std::vector<Program::Argument> operands{any(), any()};
       if (opcode == multiply) operands[0] = terms[engine() % 3];
-      if (engine() % 4 == 0) operands[engine() % 2] = program.constant(0.3, type);
+      if (engine() % 4 == 0) operands[engine() % 2] = program.constant(0.25, type);
       if (opcode == where) operands.insert(operands.begin(), program.apply(less, {any(), any()}));
       terms.push_back(program.apply(opcode, operands));
     }
