@@ -9,7 +9,6 @@
 
 #include "core/parse_number.hpp"
 #include "core/text.hpp"
-#include "histogram/axis/axis_data.hpp"
 #include "io/text.hpp"
 
 namespace facet::cli {

@@ -1,4 +1,5 @@
-facet_add_unit(facet_core axes axis/axis.cpp axis/edge_table.cpp axis/log_edges.cpp axis/lookup.cpp
+facet_add_unit(facet_core axes axis/axis.cpp axis/bucket_table.cpp axis/explicit.cpp axis/log.cpp
+               axis/lookup.cpp axis/range.cpp axis/uniform.cpp axis/wide.cpp
                binning/bins.cpp binning/rules.cpp sums/statistics.cpp)
 facet_add_unit(facet_core sums sums/cells.cpp sums/state.cpp fill/fill.cpp fill/policy.cpp)
 facet_add_unit(facet_core passes binning/summary.cpp indices.cpp)

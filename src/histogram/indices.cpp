@@ -5,6 +5,7 @@
 
 #include "exec/loops.hpp"
 #include "histogram/axis/axis_data.hpp"
+#include "histogram/axis/range.hpp"
 #include "histogram/binning/summary.hpp"
 #include "histogram/fill/fill.hpp"
 #include "histogram/fill/host/locate.hpp"
@@ -17,10 +18,10 @@
 namespace facet::detail {
 namespace {
 
-/// From an index on an axis with flow bins to the answer of `digitize`.
-struct Answer {
+/// Turns an index on an axis with flow bins into the number that `digitize` returns.
+struct Renumbering {
   std::int64_t offset, sign;
-  std::uint32_t last;  ///< the index above the edges
+  std::uint32_t last;  ///< The index of the overflow bin.
   std::int64_t for_nan;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(std::uint32_t index) const {
@@ -32,9 +33,9 @@ struct Answer {
 struct Digitize {
   Lookup lookup;
   Tables tables;
-  std::uint32_t cached_buckets;  ///< all of them, or none
+  std::uint32_t cached_buckets;  ///< Scratch memory holds all the buckets, or none.
   RawColumn samples;
-  Answer answer;
+  Renumbering renumber;
   std::int64_t* indices;
 
   template <class Exec>
@@ -60,7 +61,7 @@ struct Digitize {
     const Tables near{cached_buckets == 0 ? tables.buckets : buckets, tables.edges};
     const Share share = share_of(samples.size, std::int64_t{team.team_size()} * tile_size,
                                  team.league_rank(), team.league_size());
-    // Runs of two make each store 16 bytes, next to the neighbouring thread's.
+    // A thread takes samples in pairs, so that it stores 16 bytes next to its neighbour's.
     using Pairs = TilePlace<tile_size, 2>;
     using Tile = ColumnTile<AnyType, TileShape<tile_size, 1, 1, false>, Pairs>;
     for_each_tile<Pairs>(share, thread, team.team_size(), [&](const Pairs& tile) {
@@ -73,7 +74,7 @@ struct Digitize {
           tile.whole() && reinterpret_cast<std::uintptr_t>(indices) % sizeof(Two) == 0;
       FACET_UNROLL
       for (int i = 0; i < tile_size; i += 2) {
-        const Two two{answer(found[i]), answer(found[i + 1])};
+        const Two two{renumber(found[i]), renumber(found[i + 1])};
         if (wide) {
           *reinterpret_cast<Two*>(indices + tile.first + tile.offset(i)) = two;
         } else {
@@ -86,7 +87,7 @@ struct Digitize {
 };
 
 void digitize_on_host(const Instance& exec, const Locator& locator, const RawColumn& samples,
-                      Answer answer, std::int64_t* indices) {
+                      Renumbering renumber, std::int64_t* indices) {
   prefer_huge_pages(exec, indices, samples.size * sizeof *indices);
   const int workers = workers_for(exec, samples.size);
   for_each_worker(exec, "facet::digitize", workers, [&](int worker) {
@@ -96,7 +97,7 @@ void digitize_on_host(const Instance& exec, const Locator& locator, const RawCol
       alignas(64) std::uint32_t found[block_size];
       locate_block(locator, &samples, /*are_keys=*/false, begin, count, found);
       convert_all(found, 1, count, indices + begin,
-                  [answer](std::uint32_t index) { return answer(index); });
+                  [renumber](std::uint32_t index) { return renumber(index); });
     }
   });
 }
@@ -110,7 +111,7 @@ bool make_rising(std::vector<Exact>& edges) {
     if (i > 0 && (falling ? edges[i - 1] < edges[i] : edges[i] < edges[i - 1])) {
       throw AxisError(
           message("the edges turn around at edge ", i, ", ",
-                  exact_text(edges[i], edges[i].minor != 0 ? ElementType::i64 : ElementType::f64),
+                  number_text(edges[i], edges[i].minor != 0 ? ElementType::i64 : ElementType::f64),
                   "; they must only rise or only fall"));
     }
   }
@@ -148,10 +149,10 @@ std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std:
   if (data.empty()) return minimum;
   if (data.least.major < 0) {
     throw ValueError(message("bincount takes no negative values, but the least is ",
-                             exact_text(data.least, ElementType::i64)));
+                             number_text(data.least, ElementType::i64)));
   }
   if (data.greatest.major >= static_cast<double>(limits::cells))
-    refuse("the value ", exact_text(data.greatest, ElementType::u64));
+    refuse("the value ", number_text(data.greatest, ElementType::u64));
   return std::max(minimum, static_cast<std::int64_t>(data.greatest.major) + 1);
 }
 
@@ -186,24 +187,23 @@ void digitize(const Instance& exec, const RawColumn& samples, std::vector<Exact>
   const DefaultFloatMode mode;
   const bool falling = make_rising(edges);
   if (side == Side::right) step_past(edges, samples);
-  // A first edge that no sample is below leaves at least one, and is not counted.
+  // An axis needs an edge, so one is added that no sample is below. `Renumbering` discounts it.
   edges.insert(edges.begin(), {-std::numeric_limits<double>::infinity()});
 
-  AxisData axis;
-  axis.store(edges, false);
+  const auto axis = explicit_edges(edges, ElementType::f64);
   Locator locator;
-  append_lookup(locator, axis, {.outside = Outside::flow, .include_upper = false});
-  const Answer answer{falling ? count + 1 : -1, falling ? -1 : 1,
-                      static_cast<std::uint32_t>(edges.size()), falling ? 0 : count};
+  append_lookup(locator, *axis, {.outside = Outside::flow, .include_upper = false});
+  const Renumbering renumber{falling ? count + 1 : -1, falling ? -1 : 1,
+                             static_cast<std::uint32_t>(edges.size()), falling ? 0 : count};
   std::visit(
       [&]<class Exec>(const Exec& space) {
         const auto tables = allocate<Kokkos::View<std::int64_t*, typename Exec::memory_space>>(
             space, "tables", table_words(locator));
-        upload_tables(exec, locator, std::array{&std::as_const(axis)}, tables.data());
+        upload_tables(exec, locator, std::array{axis.get()}, tables.data());
         if constexpr (runs_on_host<Exec>) {
-          digitize_on_host(exec, locator, samples, answer, indices);
+          digitize_on_host(exec, locator, samples, renumber, indices);
         } else {
-          Digitize{locator.lookups.axis[0], locator.tables, 0, samples, answer, indices}.launch(
+          Digitize{locator.lookups.axis[0], locator.tables, 0, samples, renumber, indices}.launch(
               space, locator.bucket_bytes);
         }
         fence(exec);

@@ -118,6 +118,7 @@ void Fingerprint::add(const Axis& axis) {
   add(static_cast<std::uint64_t>(axis.bins()));
   add(static_cast<std::uint64_t>(axis.options().outside));
   add(axis.options().include_upper ? 1 : 0);
+  add(std::uint64_t{axis.impl_data().mapping});
   for (std::int64_t i = 0; i <= axis.bins(); ++i) {
     const facet::detail::Exact edge = axis.impl_data().edge(i);
     add_real(edge.major);

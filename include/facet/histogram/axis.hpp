@@ -36,7 +36,7 @@ enum class Outside : std::uint8_t {
 struct AxisOptions {
   Outside outside = Outside::drop;
   bool include_upper = true;  ///< The last bin includes its upper edge.
-  std::string label{};        ///< For plots and files; no part of an axis's equality.
+  std::string label{};        ///< For plots and files. Equality ignores it.
 };
 
 enum class AxisKind : std::uint8_t { uniform, log, edges };
@@ -108,8 +108,8 @@ auto read_edges(const Exec& exec, const View& edges) {
 class Axis {
  public:
   /// The edges of `numpy.linspace(lower, upper, bins + 1)`. Where the ends are 64-bit integers that
-  /// doubles would round, or could not part into so many bins, the edges are explicit integers: the
-  /// true ones, rounded up.
+  /// doubles would round, or could not divide into so many bins, the edges are explicit integers:
+  /// the true ones, rounded up.
   static Axis uniform(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options = {});
 
   /// Edges in geometric progression, with exact ends and the same bits on every machine. One that

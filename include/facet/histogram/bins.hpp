@@ -26,7 +26,7 @@ struct Range {
   double upper;
 };
 
-/// What to settle besides the number of bins.
+/// The choices that an axis needs besides its number of bins.
 struct BinOptions {
   /// Without one, it is the data's least and greatest value, rounded outward and ignoring NaN.
   std::optional<Range> range{};
@@ -55,6 +55,9 @@ class Bins {
 namespace detail {
 Axis choose_axis(const Instance& exec, const RawColumn& samples, const Bins& bins);
 std::vector<double> unrounded_edges(const Axis& axis);
+
+/// Gives a number of bins, or a rule, a range whose ends are never rounded. Throws `AxisError`.
+Bins with_range(const Bins& bins, const RangeEnd& lower, const RangeEnd& upper);
 }  // namespace detail
 
 /// The axis that `bins` gives for these samples. It blocks if it has to look at them.

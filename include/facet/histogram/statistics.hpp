@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-// What follows from the sums of weight `k`. These are for output: each reads the sums back, so it
+// Statistics of the sums of weight `k`. They are meant for output: each reads the sums back, so it
 // blocks and throws as `Histogram::tallies` does, and its result is on the host.
 
 namespace facet {

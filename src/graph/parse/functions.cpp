@@ -6,8 +6,6 @@
 #include <array>
 #include <span>
 
-#include "histogram/axis/axis_data.hpp"
-
 namespace facet::detail {
 namespace {
 

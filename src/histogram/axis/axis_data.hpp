@@ -1,81 +1,70 @@
 #pragma once
 
 #include <facet/histogram/axis.hpp>
-#include <facet/histogram/bins.hpp>
 #include <facet/histogram/detail/lookup.hpp>
 #include <facet/histogram/detail/state.hpp>
 
 #include <cstdint>
-#include <mutex>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
 namespace facet::detail {
 
-/// The buckets that replace a binary search over explicit edges.
-struct EdgeTable {
-  Lookup lookup{};  ///< only the fields that the guess of a position needs
-  std::vector<std::uint32_t> buckets;
+/// The host's originals of one axis's share of the `Tables`.
+struct HostTables {
+  std::span<const double> edges{};
+  std::span<const std::uint32_t> buckets{};
 };
 
-EdgeTable make_edge_table(std::span<const double> edges);
-
-/// What the copies of an `Axis` share.
+/// The edges that the copies of an `Axis` share. Each kind of edges derives from this.
 struct AxisData {
-  AxisKind kind = AxisKind::edges;
+  AxisKind kind;
+  std::string_view adjective;  ///< For `describe`.
+  std::int64_t bins;
   ElementType edge_type = ElementType::f64;
-  std::int64_t bins = 0;
-  double lower = 0, upper = 0;
+  std::uint8_t mapping = 0;  ///< The `mapping_number` of the kind's key mapping, if it has one.
 
-  /// The edges of a log axis came from a file, and `Axis::log` would round them otherwise.
-  bool rounded_elsewhere = false;
+  AxisData(AxisKind of_kind, std::string_view called, std::int64_t count)
+      : kind(of_kind), adjective(called), bins(count) {}
+  AxisData(const AxisData&) = delete;
+  AxisData& operator=(const AxisData&) = delete;
+  virtual ~AxisData() = default;
 
-  /// Positive where the edges are uniform and so regular that they are computed and not stored.
-  double step = 0;
+  [[nodiscard]] virtual Exact edge(std::int64_t i) const = 0;
 
-  /// The edges; if `paired`, the two parts of each in turn.
-  std::vector<double> edges;
-  bool paired = false;
-  std::int8_t fraction_bits = -1;  ///< If not negative, all edges are small multiples of 2^-that.
+  /// How kernels find the index of a key: a `uniform_lookup`, or the lookup of a bucket table.
+  [[nodiscard]] virtual Lookup lookup(const AxisOptions& options) const = 0;
+  [[nodiscard]] virtual HostTables tables() const { return {}; }
 
-  /// Takes edges that never decrease.
-  void store(std::span<const Exact> exact, bool as_pairs);
+  /// Gives this kind to an explicit axis that has every n-th of these edges, if they still fit it.
+  [[nodiscard]] virtual Axis coarsened(const Axis& coarse) const = 0;
 
-  [[nodiscard]] Exact edge(std::int64_t i) const;
-  [[nodiscard]] bool tabled() const { return step == 0 && !paired; }
-
-  /// Built on first use, which comes after a histogram has checked its limits.
-  [[nodiscard]] const EdgeTable& table() const {
-    std::call_once(table_built_, [&] { table_ = make_edge_table(edges); });
-    return table_;
-  }
-
- private:
-  mutable std::once_flag table_built_;
-  mutable EdgeTable table_;
+  /// Compares all edges with those of an axis that has as many.
+  [[nodiscard]] virtual bool has_edges_of(const AxisData& other) const;
+  [[nodiscard]] virtual std::string describe(const AxisOptions& options) const;
 };
 
-/// A number of that type for a message, with all the digits of an integer.
-std::string exact_text(Exact number, ElementType type);
+/// Explicit edges, which never decrease. `type` is their `Axis::edge_type`.
+std::shared_ptr<const AxisData> explicit_edges(std::span<const Exact> edges, ElementType type);
 
-/// Throws unless an axis can have this many bins.
-void check_bins(std::int64_t bins);
+/// As `explicit_edges`, for edges that doubles cannot hold.
+std::shared_ptr<const AxisData> wide_edges(std::span<const Exact> edges, ElementType type);
 
-/// Whether a finite range is wide enough for `bins` uniform bins.
-bool has_distinct_edges(std::int64_t bins, double lower, double upper);
+/// The edges of `stored` as a log axis, if they differ from those of `log` only by rounding.
+std::shared_ptr<const AxisData> stored_log_edges(const Axis& stored, const Axis& log);
 
-/// Throws `AxisError` if an end is an integer that a double would round.
-void check_unrounded(const RangeEnd& lower, const RangeEnd& upper);
+/// Completes the lookup of a guess with the keys' range, and the indices that the options imply.
+Lookup with_indices(Lookup lookup, std::int64_t bins, double lower, double upper,
+                    const AxisOptions& options);
 
-/// Uniform bins with integer edges, if both ends are whole numbers that one 64-bit type holds and
-/// there are no more bins than whole numbers between them.
-std::optional<Axis> integer_bins(std::int64_t bins, Exact lower, Exact upper,
-                                 const AxisOptions& options);
+/// The lookup for keys in uniform bins whose edges are those of `uniform_edge`.
+Lookup uniform_lookup(std::int64_t bins, double lower, double upper, double step,
+                      const AxisOptions& options);
 
-/// A number of bins or a rule, on a range whose ends are never rounded. Throws `AxisError`.
-Bins with_range(const Bins& bins, const RangeEnd& lower, const RangeEnd& upper);
+/// The `Lookup::nudge` for these edges, or 0 if no number moves integers safely off them.
+double nudge_for(std::span<const double> edges);
 
 /// Adds an axis to a locator that has no memory yet.
 void append_lookup(Locator& locator, const AxisData& axis, const AxisOptions& options);

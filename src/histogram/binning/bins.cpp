@@ -3,8 +3,8 @@
 #include <facet/core/message.hpp>
 #include <facet/histogram/functions.hpp>
 
-#include <facet/exec/float_mode.hpp>
 #include "histogram/axis/axis_data.hpp"
+#include "histogram/axis/range.hpp"
 #include "histogram/fill/fill.hpp"
 #include "summary.hpp"
 
@@ -96,7 +96,8 @@ Axis choose_axis(const Extremes& data, const Bins& bins) {
 }
 
 std::vector<double> unrounded_edges(const Axis& axis) {
-  if (!axis.impl_data().paired || axis.edge_type() == ElementType::c128) return axis.edges();
+  const bool wide = axis.impl_data().mapping == mapping_number<ExactSearch>(KeyMappings{});
+  if (!wide || axis.edge_type() == ElementType::c128) return axis.edges();
   throw AxisError(message("doubles cannot hold the edges of ", axis.describe(),
                           "; call choose_axis, and take its edges<std::int64_t>()"));
 }

@@ -4,7 +4,7 @@
 #include <facet/histogram/histogram.hpp>
 
 #include "exec/loops.hpp"
-#include "histogram/axis/axis_data.hpp"
+#include "histogram/axis/range.hpp"
 #include "histogram/fill/columns.hpp"
 #include "summary.hpp"
 
@@ -77,11 +77,11 @@ class Estimator {
     if (!(data_.lower < data_.upper)) return 0;
     switch (rule) {
       case BinRule::sqrt:
-        return part(std::sqrt(count_));
+        return width_of(std::sqrt(count_));
       case BinRule::sturges:
-        return part(std::log2(count_) + 1);
+        return width_of(std::log2(count_) + 1);
       case BinRule::rice:
-        return part(2 * std::pow(count_, 1.0 / 3));
+        return width_of(2 * std::pow(count_, 1.0 / 3));
       case BinRule::scott:
         return std::pow(24 * std::sqrt(std::numbers::pi) / count_, 1.0 / 3) * shape().deviation;
       case BinRule::doane:
@@ -102,17 +102,17 @@ class Estimator {
     double deviation, skewness;
   };
 
-  /// Dividing by this is exact, and keeps cubes within range.
+  /// A power of two near `x`. Dividing by it is exact, and keeps cubes within range.
   static double power_near(double x) { return std::ldexp(1.0, std::ilogb(x)); }
 
-  /// One of `parts` parts of the data's span, which may itself overflow.
-  [[nodiscard]] double part(double parts) const {
-    return std::isinf(data_.upper - data_.lower) ? data_.upper / parts - data_.lower / parts
-                                                 : (data_.upper - data_.lower) / parts;
+  /// The data's span divided by `bins`. The span itself may overflow.
+  [[nodiscard]] double width_of(double bins) const {
+    return std::isinf(data_.upper - data_.lower) ? data_.upper / bins - data_.lower / bins
+                                                 : (data_.upper - data_.lower) / bins;
   }
 
   [[nodiscard]] Shape shape() const {
-    const double unit = power_near(std::max(part(2), std::numeric_limits<double>::min()));
+    const double unit = power_near(std::max(width_of(2), std::numeric_limits<double>::min()));
     const Moments central = find_moments(exec_, samples_, range_, mean_, unit);
     const double deviation = std::sqrt(central.sums[1] / count_);
     return {deviation * unit, central.sums[2] / count_ / std::pow(deviation, 3)};
@@ -121,7 +121,7 @@ class Estimator {
   [[nodiscard]] double doane() const {
     if (count_ <= 2) return 0;
     const double error = std::sqrt(6 * (count_ - 2) / ((count_ + 1) * (count_ + 3)));
-    return part(1 + std::log2(count_) + std::log2(1 + std::abs(shape().skewness) / error));
+    return width_of(1 + std::log2(count_) + std::log2(1 + std::abs(shape().skewness) / error));
   }
 
   /// The width with the least cross-validated error, among as many as NumPy tries.
@@ -139,7 +139,7 @@ class Estimator {
       const double risk = (2 - (count_ + 1) * squares) * static_cast<double>(bins);
       if (risk < best_risk) {
         best_risk = risk;
-        best_width = part(static_cast<double>(bins));
+        best_width = width_of(static_cast<double>(bins));
       }
     }
     return best_width;
@@ -150,7 +150,7 @@ class Estimator {
     std::int64_t first, last;
   };
 
-  /// The doubles in [lower, upper), but for f32 samples only as far out as there are floats.
+  /// The doubles in [lower, upper). For f32 samples, both ends move inward to the nearest float.
   [[nodiscard]] Interval interval(double lower, double upper) const {
     if (!holds<float>(samples_)) return {ordinal(lower), ordinal(upper) - 1};
     constexpr float infinity = std::numeric_limits<float>::infinity();
@@ -161,7 +161,8 @@ class Estimator {
     return {ordinal(first), ordinal(last)};
   }
 
-  /// An axis from the least sample on, that cuts each interval into 1024 with as many doubles.
+  /// An axis that starts at the least sample, and cuts each interval into 1024 equal runs of
+  /// ordinals.
   [[nodiscard]] Axis cutting(std::span<const Interval> intervals) const {
     std::vector<std::int64_t> cuts{ordinal(data_.lower)};
     for (const auto [first, last] : intervals) {
@@ -180,7 +181,8 @@ class Estimator {
     return Axis::from_edges(edges, {.include_upper = false});
   }
 
-  /// The samples with these ranks, counted from 0. Each histogram narrows what each may be.
+  /// Selects the samples with these ranks, counted from 0. Each pass fills a histogram, which
+  /// narrows the interval that each of them lies in.
   [[nodiscard]] std::array<double, 4> select(const std::array<std::int64_t, 4>& ranks) const {
     std::array<Interval, 4> intervals{};
     const auto narrow = [&](const Axis& axis) {

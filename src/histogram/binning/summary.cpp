@@ -26,7 +26,7 @@ struct Bounds {
   }
 };
 
-/// Numbers are compared in their own type, where they have one that a reduction can use.
+/// The type in which samples are compared: their own, except for `bool` and 16-bit floats.
 template <class T>
 using Compared = std::conditional_t<std::same_as<T, bool>, std::uint8_t, decltype(promote(T{}))>;
 
@@ -39,14 +39,15 @@ struct FindExtremes {
     all = {{Bounds<double>::none().least}, {Bounds<double>::none().greatest}};
   }
 
-  KOKKOS_FUNCTION void join(value_type& all, const value_type& part) const {
-    if (part.least < all.least) all.least = part.least;
-    if (all.greatest < part.greatest) all.greatest = part.greatest;
+  KOKKOS_FUNCTION void join(value_type& all, const value_type& partial) const {
+    if (partial.least < all.least) all.least = partial.least;
+    if (all.greatest < partial.greatest) all.greatest = partial.greatest;
   }
 
   template <class T>
-  KOKKOS_FUNCTION void include(value_type& all, Bounds<T> part) const {
-    if (part.least <= part.greatest) join(all, {to_exact(part.least), to_exact(part.greatest)});
+  KOKKOS_FUNCTION void include(value_type& all, Bounds<T> partial) const {
+    if (partial.least <= partial.greatest)
+      join(all, {to_exact(partial.least), to_exact(partial.greatest)});
   }
 
   KOKKOS_FUNCTION void in_thread(int thread, int threads, value_type& all) const {
@@ -66,7 +67,7 @@ struct FindExtremes {
   void in_share(Share share, value_type& all) const {
     visit_real(column, [&]<class Stored>(const Stored* data) {
       using T = Compared<Stored>;
-      // Separate bounds for each lane vectorise, with no leave to reorder and NaN kept harmless.
+      // Each SIMD lane has its own bounds, so the loop vectorises without fast math and skips NaN.
       constexpr int lanes = 128 / sizeof(T);
       T least[lanes];
       T greatest[lanes];
@@ -103,11 +104,11 @@ struct FindMoments {
     all = {0, Bounds<double>::none().least, Bounds<double>::none().greatest, {}};
   }
 
-  KOKKOS_FUNCTION void join(Moments& all, const Moments& part) const {
-    all.count += part.count;
-    all.least = Kokkos::min(all.least, part.least);
-    all.greatest = Kokkos::max(all.greatest, part.greatest);
-    for (int i = 0; i < 3; ++i) all.sums[i] += part.sums[i];
+  KOKKOS_FUNCTION void join(Moments& all, const Moments& partial) const {
+    all.count += partial.count;
+    all.least = Kokkos::min(all.least, partial.least);
+    all.greatest = Kokkos::max(all.greatest, partial.greatest);
+    for (int i = 0; i < 3; ++i) all.sums[i] += partial.sums[i];
   }
 
   KOKKOS_FUNCTION void include(std::int64_t i, Moments& all) const {

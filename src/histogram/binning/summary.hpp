@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-// Reductions over a column of real samples. Each blocks.
+// Reductions over a column of real samples. Each waits for its result.
 
 namespace facet::detail {
 
@@ -15,7 +15,7 @@ struct Extremes {
   Exact least{std::numeric_limits<double>::infinity()};
   Exact greatest{-std::numeric_limits<double>::infinity()};
 
-  /// There is no sample but NaN.
+  /// Whether there were no samples, or only NaN.
   [[nodiscard]] bool empty() const { return greatest < least; }
 
   void join(const Extremes& other) {
@@ -30,15 +30,15 @@ Extremes find_extremes(const Instance& exec, const RawColumn& samples);
 /// Whether `choose_axis` looks at the samples' extremes, and at nothing else of them.
 bool needs_only_extremes(const Bins& bins);
 
-/// For samples that come in parts. `bins` is no rule.
+/// Chooses from extremes that were gathered over several columns. `bins` must not be a rule.
 Axis choose_axis(const Extremes& data, const Bins& bins);
 
-/// Of the samples within a range, taken as doubles.
+/// The moments of the samples that lie within a range, computed in double.
 struct Moments {
   std::int64_t count = 0;
   double least = std::numeric_limits<double>::infinity();
   double greatest = -std::numeric_limits<double>::infinity();
-  double sums[3] = {};  ///< of the first three powers of `(x - centre) / unit`
+  double sums[3] = {};  ///< The sums of the first three powers of `(x - centre) / unit`.
 };
 
 Moments find_moments(const Instance& exec, const RawColumn& samples, Range range, double centre,

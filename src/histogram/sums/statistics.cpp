@@ -26,7 +26,7 @@ std::size_t stride_of(const State& state, std::size_t axis, bool with_flow) {
   return stride;
 }
 
-/// The position of an axis's first bin in range.
+/// The index of an axis's first bin in range.
 std::int64_t first_bin(const Axis& axis) { return axis.options().outside == Outside::flow ? 1 : 0; }
 
 /// Copies the cells that are in range on axis `d` and all later ones. Returns the end of the copy.
@@ -119,22 +119,22 @@ std::vector<double> quantiles(const State& state, std::span<const double> sums,
     if (!(fraction >= 0 && fraction <= 1)) {
       throw ValueError(message("a quantile's fraction must be from 0 to 1, not ", fraction));
     }
-    // The first bin that has any weight and reaches the target.
+    // Find the first bin that has any weight and reaches the target.
     const double target = fraction * running.back();
     const auto bin = (target > 0 ? std::ranges::lower_bound(running, target)
                                  : std::ranges::upper_bound(running, 0.0)) -
                      running.begin();
     const double before = bin == 0 ? 0 : running[bin - 1];
-    const double part = (target - before) / (running[bin] - before);
+    const double within = (target - before) / (running[bin] - before);
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const std::int64_t edge = bin - first_bin(axis);
     const double lower = edge < 0 ? -infinity : axis.edge(edge);
     const double upper = edge == axis.bins() ? infinity : axis.edge(edge + 1);
-    if (part == 0 || part == 1) {
-      found.push_back(part == 0 ? lower : upper);
+    if (within == 0 || within == 1) {
+      found.push_back(within == 0 ? lower : upper);
     } else {
-      found.push_back(std::isinf(upper - lower) ? (1 - part) * lower + part * upper
-                                                : std::lerp(lower, upper, part));
+      found.push_back(std::isinf(upper - lower) ? (1 - within) * lower + within * upper
+                                                : std::lerp(lower, upper, within));
     }
   }
   return found;

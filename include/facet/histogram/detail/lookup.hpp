@@ -1,24 +1,49 @@
 #pragma once
 
 #include <facet/exec/backend/intrinsics.hpp>
-#include <facet/histogram/detail/sample.hpp>
+#include <facet/histogram/detail/exact_search.hpp>
+#include <facet/histogram/detail/key_mapping.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
 
-// From a sample to its bin, on any back end.
+// From a sample to its index along one axis, on any back end.
 //
-// A *position* counts the edges that are not above a sample: 0 is below the range, `bins + 1` above
-// it, and `bins + 2` stands for NaN. An *index* has the axis's policy applied: it is below `extent`
-// for a bin, `extent` for a dropped sample and `extent + 1` for NaN.
+// - A *key* is a float or double that stands for the sample, and lies in the same bin.
+// - A *position* counts the edges that are not above a key: 0 is below the range, `bins + 1` is
+//   above it, and `bins + 2` stands for NaN.
+// - An *index* is a position with the axis's `Outside` policy applied: it is below `extent` for a
+//   bin, `extent` for a dropped sample, and `extent + 1` for NaN.
 //
-// A guess has no branches, and knows when rounding could have put it on the wrong side of an edge.
-// Only then is the sample compared with the edges themselves.
+// The index is first guessed, without branches. A guess knows when rounding could have put the key
+// on the wrong side of an edge, and only then is the key compared with the edges themselves.
 
 namespace facet::detail {
 
-/// What a guess gives when it is not certain.
+/// All key mappings. Every fill and `digitize` apply them, through `Lookup::mapped_key`.
+using KeyMappings = TypeList<ExactSearch>;
+
+/// Numbers the mappings from 1. The number 0 means that an axis has none.
+template <class Mapping, class First, class... Rest>
+constexpr std::uint8_t mapping_number(TypeList<First, Rest...> /*mappings*/) {
+  if constexpr (std::same_as<Mapping, First>) {
+    return 1;
+  } else {
+    return 1 + mapping_number<Mapping>(TypeList<Rest...>{});
+  }
+}
+
+template <class First, class... Rest>
+KOKKOS_FORCEINLINE_FUNCTION double map_key(TypeList<First, Rest...> /*mappings*/, int number,
+                                           Exact x, bool complex_sample, const MappedAxis& axis) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (number > 1) return map_key(TypeList<Rest...>{}, number - 1, x, complex_sample, axis);
+  }
+  return First::key(x, complex_sample, axis);
+}
+
+/// The result of a guess that is not certain.
 inline constexpr std::uint32_t in_doubt = 0xffffffffU;
 
 template <int Size>
@@ -29,20 +54,20 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t greatest_of(const std::uint32_t (&numb
   return most;
 }
 
-/// The tables of all the axes of a histogram, in scratch memory or not.
+/// The tables of all the axes of a histogram. They may be copies in scratch memory.
 struct Tables {
   const std::uint32_t* buckets = nullptr;
   const double* edges = nullptr;
 };
 
-/// A straight line, cut off at both ends, with a value of its own for NaN.
+/// A linear function of a key. It is clamped at both ends, and has a value of its own for NaN.
 template <class Real>
 struct Line {
   Real origin, slope, offset;
   Real least, below;  ///< On a uniform axis, a result under `least` becomes `below`.
   Real most;
-  Real nan;              ///< above `most`
-  std::int32_t certain;  ///< A guess from this line is certain if these bits of it are positive.
+  Real nan;              ///< Greater than `most`.
+  std::int32_t certain;  ///< A guess is certain if it is positive under this mask.
 
   template <bool Tabled>
   KOKKOS_FORCEINLINE_FUNCTION Real at(Real x) const {
@@ -56,34 +81,47 @@ KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double lower, double step, doubl
   return rounded_product(i, step) + lower;
 }
 
+/// One axis, as a kernel sees it.
 struct Lookup {
-  Line<float> narrow;  ///< if `takes_float`
-  Line<double> wide;
-  double lower, upper;
-  double step, per_step;     ///< of a uniform axis
-  double beyond;             ///< the next double after `upper`
-  double nudge;              ///< moves whole numbers off whole edges, where they would be in doubt
-  std::uint64_t first_edge;  ///< this axis's part of the `Tables`
+  Line<float> float_line;  ///< Set only if `takes_float`.
+  Line<double> double_line;
+  double lower, upper;       ///< The range of the keys that are in a bin.
+  double step, per_step;     ///< The width of a uniform bin, and its reciprocal.
+  double beyond;             ///< The next double after `upper`.
+  double nudge;              ///< Added to integers, which would be in doubt if they lay on an edge.
+  std::uint64_t first_edge;  ///< Where this axis starts in the `Tables`.
   std::uint32_t first_bucket;
   std::uint32_t bins, extent;
-  std::uint32_t first, below, above;  ///< the indices of the first bin and of what is out of range
-  std::uint32_t base, bucket_bits;    ///< see `bits_of`
-  std::uint32_t fraction_bits;        ///< of a guess in fixed point
+  std::uint32_t first, below, above;  ///< The indices of the first bin and of keys out of range.
+  std::uint32_t base, bucket_bits;    ///< See `bits_of` and `bucket_of`.
+  std::uint32_t fraction_bits;        ///< The bits after the point, in a fixed-point guess.
   bool include_upper;
-  bool takes_float;  ///< Single precision is enough for a guess.
-  bool tabled;       ///< The guess goes through buckets; otherwise the axis is uniform.
-  bool paired;       ///< The edges are `Exact` pairs, and no doubles.
+  bool takes_float;      ///< A float sample may be its own key, and be guessed in single precision.
+  bool tabled;           ///< The guess reads a bucket table. If not, the keys' bins are uniform.
+  std::uint8_t mapping;  ///< A `mapping_number`, or 0.
   bool complex;
 
   /// Whether every sample must become a key through `mapped_key`, and never through `key`.
-  KOKKOS_FORCEINLINE_FUNCTION bool maps_keys() const { return paired; }
+  KOKKOS_FORCEINLINE_FUNCTION bool maps_keys() const { return mapping != 0; }
 
   KOKKOS_FORCEINLINE_FUNCTION bool takes_complex() const { return complex; }
 
   /// Whether `guess<false>` can be given a floating-point sample as it is.
   KOKKOS_FORCEINLINE_FUNCTION bool is_linear() const { return !tabled && !maps_keys(); }
 
-  /// The index of `x` or `in_doubt`. `Tabled` is `tabled`, fixed so that loops have no branch.
+  /// The key of a real sample, unless `maps_keys()`. `whole` says that the sample is an integer.
+  KOKKOS_FORCEINLINE_FUNCTION double key(Exact x, bool whole) const {
+    if (x.major == upper) return x.minor > 0 ? beyond : x.major;
+    return whole ? x.major + nudge : x.major;
+  }
+
+  /// The key of any sample, if `maps_keys()`.
+  KOKKOS_FUNCTION double mapped_key(Exact x, bool complex_sample, const Tables& tables) const {
+    return map_key(KeyMappings{}, mapping, x, complex_sample,
+                   {tables.edges + first_edge, bins, include_upper, complex});
+  }
+
+  /// The index of a key, or `in_doubt`. `Tabled` must equal `tabled`; it spares loops a branch.
   template <bool Tabled, class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(Real x, const Tables& tables) const {
     if constexpr (Tabled) {
@@ -95,7 +133,7 @@ struct Lookup {
     }
   }
 
-  /// The last step of a guess, from fixed point.
+  /// The last step of a guess, which turns its fixed-point value into an index or `in_doubt`.
   template <bool Tabled, class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t index_from(std::uint32_t fixed) const {
     const std::uint32_t whole = fixed >> fraction_bits;
@@ -103,25 +141,25 @@ struct Lookup {
     return (Tabled ? index_of(whole) : whole) | (certain ? 0 : in_doubt);
   }
 
-  /// The index of `x`, by comparison with the edges. Not for a `paired` axis.
+  /// The index of a key that is in doubt, found by comparing it with the edges.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t decide(double x, const Tables& tables) const {
     return tabled ? search(x, tables) : compare(x);
   }
 
-  /// The same for a uniform axis, with no branch.
+  /// `decide` for uniform bins. It computes the nearest edge as the host did, and has no branch.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t compare(double x) const {
     FACET_KEEP_ORDER
     const auto last = static_cast<double>(static_cast<std::int32_t>(bins));
     const double place = at_least((x - lower) * per_step + 0.5, 0.0);
     const double nearest = Kokkos::trunc(place < last ? place : last);
     const double edge = nearest < last ? uniform_edge(lower, step, nearest) : end();
-    // The position less one, which always fits a signed integer.
+    // This is the position less one, which always fits a signed integer.
     const auto bin = static_cast<std::int32_t>(nearest - (x < edge ? 1 : 0));
     const std::uint32_t index = index_of(static_cast<std::uint32_t>(bin) + 1);
     return Kokkos::isnan(x) ? extent + 1 : index;
   }
 
-  /// The same for a `tabled` axis.
+  /// `decide` for a `tabled` axis: a binary search among the edges of the key's bucket.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t search(double x, const Tables& tables) const {
     if (x < lower) return below;
     if (x == upper && include_upper) return index_of(bins);
@@ -131,29 +169,10 @@ struct Lookup {
     const std::uint32_t from = (Kokkos::max(entry[0] & ~crowded, 1U) - 1) >> fraction_bits;
     const std::uint32_t to = Kokkos::min((entry[1] & ~crowded) >> fraction_bits, bins);
     const double* edges = tables.edges + first_edge;
-    return index_of(partition(from, to, [&](std::uint32_t i) { return edges[i] <= x; }));
+    return index_of(partition_point(from, to, [&](std::uint32_t i) { return edges[i] <= x; }));
   }
 
-  /// A double that has the same index as `x`, which is an integer if `whole`. Not for `paired`.
-  KOKKOS_FORCEINLINE_FUNCTION double key(Exact x, bool whole) const {
-    if (x.major == upper) return x.minor > 0 ? beyond : x.major;
-    return whole ? x.major + nudge : x.major;
-  }
-
-  /// The same for a `paired` axis, whose lookup is that of a uniform axis over positions.
-  KOKKOS_FUNCTION double mapped_key(Exact x, bool complex_sample, const Tables& tables) const {
-    if (Kokkos::isnan(x.major)) return x.major;
-    if (Kokkos::isnan(x.minor)) return x.minor;
-    // What remains of a wide real number is no imaginary part: it puts the number after them all.
-    if (complex && !complex_sample && x.minor > 0)
-      x.minor = Kokkos::Experimental::finite_max_v<double>;
-    const double* parts = tables.edges + first_edge;
-    const auto edge = [&](std::uint64_t i) { return Exact{parts[2 * i], parts[2 * i + 1]}; };
-    if (include_upper && x == edge(bins)) return bins + 0.5;
-    return partition(0, bins + 1, [&](std::uint32_t i) { return !(x < edge(i)); }) + 0.5;
-  }
-
-  /// The indices of a few keys, which a thread of a GPU has in registers.
+  /// Guesses, and where needed decides, the indices of the tile of keys that a GPU thread holds.
   template <class Real, int Size>
   KOKKOS_FORCEINLINE_FUNCTION void locate(const Real (&keys)[Size], const Tables& tables,
                                           std::uint32_t (&indices)[Size]) const {
@@ -169,7 +188,7 @@ struct Lookup {
     }
     FACET_UNROLL
     for (int i = 0; i < Size; ++i) indices[i] = guess<true>(keys[i], tables);
-    // A search is long, so one copy of its code settles the doubts in turn.
+    // The code of a search is long, so this loop is not unrolled. It decides one key at a time.
     while (greatest_of(indices) == in_doubt) {
       Real x{};
       FACET_UNROLL
@@ -198,7 +217,7 @@ struct Lookup {
     return bits >> bucket_bits;
   }
 
-  /// The place within the bucket: an even number of `fraction_bits` bits.
+  /// The key's place within its bucket, as an even number that has `fraction_bits` bits.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t fraction_of(std::uint32_t bits) const {
     return (bits << 1U >> (bucket_bits + 1 - fraction_bits)) & ((1U << fraction_bits) - 1) & ~1U;
   }
@@ -207,9 +226,9 @@ struct Lookup {
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION const Line<Real>& line() const {
     if constexpr (std::same_as<Real, float>) {
-      return narrow;
+      return float_line;
     } else {
-      return wide;
+      return double_line;
     }
   }
 
@@ -223,23 +242,10 @@ struct Lookup {
     const auto index = static_cast<std::uint32_t>(counted < least ? least : counted);
     return position == bins + 2 ? extent + 1 : index < above ? index : above;
   }
-
-  /// The first number in [from, to) that does not pass, or `to`.
-  template <class Test>
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t partition(std::uint32_t from, std::uint32_t to,
-                                                             const Test& passes) {
-    while (from < to) {
-      const std::uint32_t middle = from + (to - from) / 2;
-      const bool passed = passes(middle);
-      from = passed ? middle + 1 : from;
-      to = passed ? to : middle;
-    }
-    return from;
-  }
 };
 
-/// Adds one axis to a flat cell among `cells`. As for an index, the two numbers after the last cell
-/// mean dropped and NaN, and NaN on any axis wins.
+/// Extends the row-major number of a cell, one of `cells`, by its index along one more axis. As
+/// with indices, the two numbers after the last cell mean dropped and NaN. NaN on any axis wins.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t append_axis(std::uint32_t cell, std::uint32_t cells,
                                                       std::uint32_t index, std::uint32_t extent) {
   const auto before = static_cast<std::int32_t>(cell - cells);
@@ -248,7 +254,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t append_axis(std::uint32_t cell, std::u
   return fault < 0 ? cell * extent + index : cells * extent + static_cast<std::uint32_t>(fault);
 }
 
-/// The same for a tile of samples. It also counts the new axis in `cell_count`.
+/// Does so for a tile of samples, and multiplies `cell_count` by the extent of the new axis.
 template <int Size>
 KOKKOS_FORCEINLINE_FUNCTION void append_axis(std::uint32_t (&cells)[Size],
                                              std::uint32_t& cell_count,

@@ -24,8 +24,8 @@ concept RealSample = Sample<T> && !detail::is_complex<std::remove_cv_t<T>>;
 
 namespace detail {
 
-/// Any sample or edge without rounding, in the order of `major` and then `minor`. For a real number
-/// they are the largest double not above it and what remains; for a complex one, its two parts.
+/// Any sample or edge, without rounding. For a real number, `major` is the largest double not above
+/// it and `minor` is the remainder. For a complex number they are its real and imaginary parts.
 struct Exact {
   double major = 0;
   double minor = 0;
@@ -61,7 +61,7 @@ KOKKOS_FORCEINLINE_FUNCTION Exact to_exact(T x) {
 /// GPUs have no `long double`, so this is host code.
 Exact to_exact(long double x);
 
-/// A sample's type at run time: an `ElementType`, or one of those that follow them here.
+/// A sample's type at run time: the value of an `ElementType`, or one of these two.
 enum class SampleType : std::uint8_t { bfloat16 = ElementTypes::size, long_double };
 
 constexpr SampleType sample_type(ElementType type) { return static_cast<SampleType>(type); }
@@ -75,12 +75,12 @@ constexpr SampleType sample_type() {
   }
 }
 
-/// A strided run of samples or weights whose type is known at run time. The kernels for Views are
-/// compiled once, against this, and not in each program for each combination of types.
+/// A strided run of samples or weights whose type is known at run time. Kernels take this in
+/// place of a View, so they are compiled once, and not in each program for each type.
 struct RawColumn {
-  const void* data = nullptr;  ///< null where every element is `constant`
+  const void* data = nullptr;  ///< Null if every element equals `constant`.
   std::int64_t size = 0;
-  std::int64_t stride = 1;  ///< in elements
+  std::int64_t stride = 1;  ///< Counted in elements.
   SampleType type{};
   std::int8_t constant = 0;
 };

@@ -1,17 +1,28 @@
-#include "log_edges.hpp"
+#include <facet/core/message.hpp>
+
+#include "explicit.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <string_view>
 #include <tuple>
 
-namespace facet::detail {
+namespace facet {
+namespace detail {
 namespace {
 
 using Digits = unsigned __int128;
+
+/// A positive number, `digits * 2^exponent`, with the highest of its 128 bits set. Its arithmetic
+/// uses only integers, so it gives the same bits with every compiler and maths library.
+struct Float128 {
+  Digits digits;
+  std::int64_t exponent;
+};
 
 constexpr Digits highest_bit = Digits{1} << 127U;
 
@@ -43,7 +54,8 @@ Float128 times_power(Float128 factor, Float128 base, std::int64_t count) {
   return factor;
 }
 
-/// The value of a positive double, or of its shortest decimal text if that is the rounder number.
+/// The number that was most likely written for a positive double: 1e18 or 0.1 as that decimal
+/// number, and 2^-70 as that binary one. This makes the edges pass through round numbers.
 Float128 as_written(double x) {
   int binary_exponent = 0;
   const auto bits = static_cast<std::uint64_t>(std::ldexp(std::frexp(x, &binary_exponent), 53));
@@ -80,9 +92,8 @@ Float128 ratio_between(const Float128& first, const Float128& last, std::int64_t
   return ratio;
 }
 
-/// After 2^31 steps a term is still right to 92 bits. It is rounded to 88 bits first, so that a
-/// number such as 1e23, which lies halfway between two doubles, is seen to and goes to the even
-/// one.
+/// After 2^31 steps a term is still right to 92 bits. It is rounded to 88 bits first, so that a tie
+/// between two doubles, such as 1e23, is exact again and goes to the even one.
 double nearest_double(const Float128& x) {
   constexpr int noise_bits = 40;
   const Digits digits = ((x.digits >> (noise_bits - 1)) + 1) / 2;
@@ -91,24 +102,60 @@ double nearest_double(const Float128& x) {
   const auto dropped =
       static_cast<int>(std::max<std::int64_t>(128 - noise_bits - 53, -1074 - exponent));
   const Digits below_half = (Digits{1} << (dropped - 1)) - 1;
-  const auto kept =
+  const auto significand =
       static_cast<std::uint64_t>((digits + below_half + (digits >> dropped & 1U)) >> dropped);
   // The leading bit of a normal number carries into the field of the exponent.
   return std::bit_cast<double>((static_cast<std::uint64_t>(exponent + dropped + 1074) << 52U) +
-                               kept);
+                               significand);
 }
+
+/// The geometric sequence between two ends of one sign, with each term rounded to nearest.
+std::vector<double> geometric_edges(std::int64_t bins, double lower, double upper) {
+  Float128 term = as_written(std::abs(lower));
+  const Float128 ratio = ratio_between(term, as_written(std::abs(upper)), bins);
+  return tabulate(bins, lower, upper, [&](std::int64_t i) {
+    if (i == 0 || i == bins) return i == 0 ? lower : upper;
+    term = term * ratio;
+    return std::copysign(nearest_double(term), lower);
+  });
+}
+
+/// Log edges from a file, which `Axis::log` would round differently.
+struct ForeignLogEdges final : StoredEdges {
+  using StoredEdges::StoredEdges;
+
+  std::string describe(const AxisOptions& options) const override {
+    return StoredEdges::describe(options) + ", with edges that Axis::log rounds differently";
+  }
+};
 
 }  // namespace
 
-LogEdges::LogEdges(std::int64_t bins, double lower, double upper)
-    : term_(as_written(std::abs(lower))),
-      ratio_(ratio_between(term_, as_written(std::abs(upper)), bins)),
-      sign_(lower < 0 ? -1 : 1) {}
-
-double LogEdges::next() {
-  const double edge = sign_ * nearest_double(term_);
-  term_ = term_ * ratio_;
-  return edge;
+std::shared_ptr<const AxisData> stored_log_edges(const Axis& stored, const Axis& log) {
+  // Powers of ten with rounded exponents, as `numpy.geomspace` takes, err by up to about 10^-12.
+  const auto is_near = [](double own, double best) {
+    return std::abs(own - best) <=
+           1e-11 * std::abs(best) + std::numeric_limits<double>::denorm_min();
+  };
+  std::vector<double> edges = stored.edges();
+  if (!std::ranges::equal(edges, log.edges(), is_near)) return nullptr;
+  return std::make_shared<ForeignLogEdges>(AxisKind::log, "log", std::move(edges));
 }
 
-}  // namespace facet::detail
+}  // namespace detail
+
+Axis Axis::log(std::int64_t bins, RangeEnd lower, RangeEnd upper, AxisOptions options) {
+  const detail::DefaultFloatMode mode;
+  detail::check_range(bins, lower, upper);
+  if (lower.impl_nearest() <= 0 && upper.impl_nearest() >= 0) {
+    throw AxisError(detail::message("a log axis cannot reach zero, as ",
+                                    detail::range_text(lower, upper),
+                                    " does; give two ends of one sign"));
+  }
+  detail::check_unrounded(lower, upper);
+  auto edges = detail::geometric_edges(bins, lower.impl_nearest(), upper.impl_nearest());
+  return {std::make_shared<detail::StoredEdges>(AxisKind::log, "log", std::move(edges)),
+          std::move(options)};
+}
+
+}  // namespace facet

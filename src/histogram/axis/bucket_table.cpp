@@ -1,4 +1,4 @@
-#include "axis_data.hpp"
+#include "explicit.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,24 +11,26 @@
 namespace facet::detail {
 namespace {
 
-constexpr double least_key = 0x1p-110;
-constexpr double greatest_key = 0x1p110;
+constexpr double least_value = 0x1p-110;
+constexpr double greatest_value = 0x1p110;
 
 /// Keeps the bucket of NaN well below infinity.
 constexpr std::uint32_t most_bucket_bits = 24;
 
-std::uint32_t bits_of(double key) {
-  return std::bit_cast<std::uint32_t>(static_cast<float>(std::clamp(key, least_key, greatest_key)));
+std::uint32_t float_bits(double value) {
+  return std::bit_cast<std::uint32_t>(
+      static_cast<float>(std::clamp(value, least_value, greatest_value)));
 }
 
 /// A way to put the finite edges, from `first` to `last`, into buckets.
-class Plan {
+class Bucketing {
  public:
-  Plan(double origin, double first, double last) {
+  Bucketing(double origin, double first, double last) {
     origin = std::max(origin, std::numeric_limits<double>::lowest());
     const double near = first - origin;
     const double far = last - origin;
-    const bool moderate = near > least_key && far < greatest_key && std::abs(origin) < greatest_key;
+    const bool moderate =
+        near > least_value && far < greatest_value && std::abs(origin) < greatest_value;
     const double narrowed = moderate ? static_cast<float>(origin) : origin;
     takes_float_ = moderate && std::abs(narrowed - origin) <= near / 4;
     origin_ = takes_float_ ? narrowed : origin;
@@ -39,12 +41,12 @@ class Plan {
     last_bits_ = key_bits(last);
   }
 
-  /// With one bucket each for what is below the edges, what is above them and NaN, and an end.
+  /// The count includes four more: for keys below the edges, above them, NaN, and a sentinel.
   [[nodiscard]] std::size_t buckets() const {
     return (last_bits_ >> bucket_bits_) - (first_bits_ >> bucket_bits_) + 5;
   }
 
-  /// Halves the buckets until few edges share one, or there would be more than `most`.
+  /// Splits the buckets in two until few hold several edges, or there would be more than `most`.
   void refine(std::span<const double> edges, std::size_t most) {
     while (bucket_bits_ > 1 && 2 * buckets() <= most + 8 &&
            (buckets() < edges.size() || doubt(edges) > 0.002)) {
@@ -52,8 +54,8 @@ class Plan {
     }
   }
 
-  /// An estimate of the share of samples in doubt: the share of edges in crowded buckets, less so
-  /// as more buckets are empty. Samples may be spread like the edges or like the buckets.
+  /// Estimates the fraction of samples in doubt. It is the fraction of edges in crowded buckets,
+  /// lowered where many buckets are empty, since samples may be spread like edges or like buckets.
   [[nodiscard]] double doubt(std::span<const double> edges) const {
     const std::size_t step = edges.size() / 4096 + 1;
     std::size_t crowded = 0;
@@ -62,12 +64,13 @@ class Plan {
       crowded += edges[i - 1] < edges[i] && differing >> bucket_bits_ == 0 ? step : 0;
     }
     const auto count = static_cast<double>(edges.size());
-    const double share = static_cast<double>(crowded) / count;
-    return share * std::max(share, std::min(1.0, count / static_cast<double>(buckets())));
+    const double fraction = static_cast<double>(crowded) / count;
+    return fraction * std::max(fraction, std::min(1.0, count / static_cast<double>(buckets())));
   }
 
   [[nodiscard]] Lookup lookup(std::size_t edge_count) const {
     Lookup lookup{};
+    lookup.tabled = true;
     lookup.bucket_bits = bucket_bits_;
     lookup.base = ((first_bits_ >> bucket_bits_) - 1) << bucket_bits_;
     const int room = 31 - static_cast<int>(std::bit_width(edge_count + 2));
@@ -79,17 +82,20 @@ class Plan {
         lookup.fraction_bits == 0 ? 0 : Lookup::crowded | ((1U << lookup.fraction_bits) - 1));
     const float most = start(buckets() - 3);
     const float nan = start(buckets() - 2);
-    lookup.wide = {origin_, slope_, 0, start(0), start(0), most, nan, certain};
+    lookup.double_line = {origin_, slope_, 0, start(0), start(0), most, nan, certain};
     // Both lines give the same float: rounding a difference of floats twice does no harm.
     lookup.takes_float = takes_float_;
     if (takes_float_) {
-      lookup.narrow = {static_cast<float>(origin_), 1, 0, start(0), start(0), most, nan, certain};
+      lookup.float_line = {
+          static_cast<float>(origin_), 1, 0, start(0), start(0), most, nan, certain};
     }
     return lookup;
   }
 
  private:
-  [[nodiscard]] std::uint32_t key_bits(double x) const { return bits_of((x - origin_) * slope_); }
+  [[nodiscard]] std::uint32_t key_bits(double x) const {
+    return float_bits((x - origin_) * slope_);
+  }
 
   double origin_ = 0;
   double slope_ = 1;
@@ -98,7 +104,7 @@ class Plan {
   std::uint32_t bucket_bits_ = most_bucket_bits;
 };
 
-Plan best_plan(std::span<const double> edges) {
+Bucketing best_bucketing(std::span<const double> edges) {
   const auto begin = std::ranges::find_if(edges, [](double edge) { return std::isfinite(edge); });
   const auto end = std::find_if(begin, edges.end(), [](double edge) { return std::isinf(edge); });
   const double first = begin == end ? 0 : *begin;
@@ -106,15 +112,15 @@ Plan best_plan(std::span<const double> edges) {
   const auto second = std::upper_bound(begin, end, first);
   const double width = last > first ? last - first : std::max(std::abs(first), 1.0);
 
-  // Buckets that are even, that widen from zero, and that widen from the first edge.
-  std::vector<Plan> plans{{first - width, first, last}};
-  if (first > 0) plans.emplace_back(0, first, last);
-  if (second != end) plans.emplace_back(first - (*second - first), first, last);
+  // The candidates' buckets are even, widen away from zero, or widen away from the first edge.
+  std::vector<Bucketing> candidates{{first - width, first, last}};
+  if (first > 0) candidates.emplace_back(0, first, last);
+  if (second != end) candidates.emplace_back(first - (*second - first), first, last);
 
   const std::size_t most = std::clamp<std::size_t>(8 * edges.size(), 4096, std::size_t{1} << 22U);
-  for (Plan& plan : plans) plan.refine(edges, most);
-  return std::ranges::min(plans, {}, [&](const Plan& plan) {
-    return std::pair(std::max(plan.doubt(edges), 0.002), plan.buckets());
+  for (Bucketing& bucketing : candidates) bucketing.refine(edges, most);
+  return std::ranges::min(candidates, {}, [&](const Bucketing& bucketing) {
+    return std::pair(std::max(bucketing.doubt(edges), 0.002), bucketing.buckets());
   });
 }
 
@@ -123,9 +129,11 @@ Plan best_plan(std::span<const double> edges) {
 // An entry plus a sample's fraction is the sample's position in fixed point. In a bucket with one
 // edge, the sum carries into the next position at that edge, and its fraction is zero just where
 // the sample is too close to tell. In an empty bucket it is odd, and so never zero.
-EdgeTable make_edge_table(std::span<const double> edges) {
-  const Plan plan = best_plan(edges);
-  EdgeTable table{plan.lookup(edges.size()), std::vector<std::uint32_t>(plan.buckets())};
+BucketTable make_bucket_table(std::span<const double> edges) {
+  const Bucketing bucketing = best_bucketing(edges);
+  BucketTable table{bucketing.lookup(edges.size()),
+                    std::vector<std::uint32_t>(bucketing.buckets())};
+  table.lookup.nudge = nudge_for(edges);
   const std::uint32_t bits = table.lookup.fraction_bits;
   const std::uint32_t odd = bits == 0 ? 0 : 1;
 
