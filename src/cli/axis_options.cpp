@@ -37,7 +37,7 @@ double real(std::string_view option, std::string_view text) {
   return *value;
 }
 
-/// As Python writes them: 2, 3j, 1-2.5e-3j.
+/// Parses a complex number as Python writes it: 2, 3j, 1-2.5e-3j.
 Kokkos::complex<double> complex_edge(std::string_view text) {
   if (!text.ends_with('j')) return real("--edges", text);
   text.remove_suffix(1);
@@ -48,7 +48,7 @@ Kokkos::complex<double> complex_edge(std::string_view text) {
   return {0, real("--edges", text)};
 }
 
-/// A double, unless that would round a 64-bit integer.
+/// Parses a double, and refuses a 64-bit integer that it would round.
 double real_edge(std::string_view text) {
   const double value = real("--edges", text);
   const auto whole = number<std::uint64_t>(text.substr(text.starts_with('-') ? 1 : 0));
@@ -86,10 +86,9 @@ Axis explicit_axis(std::string_view list, const AxisOptions& options) {
 }
 
 Outside outside_of(const std::string& text) {
-  if (text == "drop") return Outside::drop;
-  if (text == "clamp") return Outside::clamp;
-  if (text == "flow") return Outside::flow;
-  refuse("--outside", text, "drop, clamp or flow");
+  const auto* found = std::ranges::find(detail::outside_names, text);
+  if (found == detail::outside_names.end()) refuse("--outside", text, "drop, clamp or flow");
+  return static_cast<Outside>(found - detail::outside_names.begin());
 }
 
 RangeEnd range_end(std::string_view text) {

@@ -18,7 +18,7 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 /// The files, as the inputs of a graph.
 class Reader {
  public:
-  /// With no `shapes`, the files are flat and go in pieces. Otherwise all is one piece.
+  /// With no `shapes`, the files are read as flat arrays, in pieces. Otherwise they are read whole.
   Reader(std::span<io::NpyFile> files, std::span<const Shape> shapes)
       : files_(files), shapes_(shapes) {}
   explicit Reader(Quantities& all)
@@ -28,7 +28,7 @@ class Reader {
 
   [[nodiscard]] std::int64_t size() const { return files_[0].size(); }
 
-  /// They last until the next call.
+  /// One piece of each file. The arrays stay valid until the next call.
   std::vector<Value> piece(std::int64_t first, std::int64_t count) {
     const auto is_fortran = [](const io::NpyFile& file) { return file.order() != io::Order::c; };
     const auto order = std::ranges::all_of(files_, is_fortran) ? io::Order::fortran : io::Order::c;
@@ -57,10 +57,10 @@ class Reader {
       body(piece(first, std::min(most, size() - first)));
       first += most;
     } while (first < size());
-    let_go();
+    release_memory();
   }
 
-  void let_go() {
+  void release_memory() {
     for (io::NpyFile& file : files_) file.read(0, 0, file.order());
   }
 
@@ -69,7 +69,7 @@ class Reader {
   std::span<const Shape> shapes_;
 };
 
-/// Works out a quantity on the host, which has the data, and would spend longer on sending it.
+/// Evaluates a quantity on the host. The data is there, and sending it to a GPU would take longer.
 class HostColumn {
  public:
   HostColumn(Context& context, Quantities& all, const Quantity& quantity)
@@ -79,10 +79,10 @@ class HostColumn {
 
   [[nodiscard]] Reader& reader() { return reader_; }
 
-  /// Its type, and its shape unless the files go in pieces.
+  /// An array with the quantity's type, and with its shape unless the files are read in pieces.
   Array sample() { return values(reader_.piece(0, 0)); }
 
-  /// Contiguous, in some order.
+  /// The quantity's values, contiguous in memory.
   Array values(const std::vector<Value>& inputs) {
     const Array array = executor_.run(inputs).array("values");
     return array.is_contiguous() ? array : array.copy_to(Host());
@@ -118,16 +118,17 @@ Axis axis_for(HostColumn& column, const Bins& bins) {
   Progress progress("choosing the bins");
   if (count > 0) progress.show();
   Axis axis = detail::choose_axis(Host(), column_of(column.values(reader.piece(0, count))), bins);
-  reader.let_go();
+  reader.release_memory();
   return axis;
 }
 
 /// Fills a histogram with sums of type `sum`, and brings it to the host. `graph` may have outputs,
 /// which `each_run` gets.
 template <class EachRun>
-AnyHistogram filled(Runtime& runtime, Quantities& quantities, Graph graph,
-                    const std::vector<Axis>& axes, const std::vector<Graph::Operand>& columns,
-                    ElementType sum, const EachRun& each_run) {
+AnyHistogram fill_histogram(Runtime& runtime, Quantities& quantities, Graph graph,
+                            const std::vector<Axis>& axes,
+                            const std::vector<Graph::Operand>& columns, ElementType sum,
+                            const EachRun& each_run) {
   // Squares give readers the right errors for real weights. Integer weights count repeats.
   const std::string& device = runtime.device().name;
   const AnyHistogram histogram(runtime.context().instance(device), "histogram", axes, sum,
@@ -160,10 +161,10 @@ void check_not_wrapped(const detail::State& whole, const detail::State& real,
   }
 }
 
-/// As `filled`, for integer weights of which `sample` is a part. Throws if a sum would wrap around.
-AnyHistogram filled_with_integers(Runtime& runtime, Quantities& quantities,
-                                  const std::vector<Axis>& axes,
-                                  std::vector<Graph::Operand> columns, const Array& sample) {
+/// As `fill_histogram`, for integer weights like `sample`. Throws if a sum would wrap around.
+AnyHistogram fill_with_integer_weights(Runtime& runtime, Quantities& quantities,
+                                       const std::vector<Axis>& axes,
+                                       std::vector<Graph::Operand> columns, const Array& sample) {
   const auto longest = std::ranges::max_element(quantities.files, {}, &io::NpyFile::size);
   const auto samples = static_cast<double>(std::max(sample.size(), longest->size()));
   Graph graph = quantities.graph;
@@ -176,16 +177,16 @@ AnyHistogram filled_with_integers(Runtime& runtime, Quantities& quantities,
     bound = 0;
     graph.output("bound", graph.apply("sum", {graph.apply("absolute", {real})}));
   }
-  AnyHistogram histogram =
-      filled(runtime, quantities, graph, axes, columns, sum_type_for(sample.type()),
-             [&](const RunResult& run) {
-               if (measures)
-                 bound += run.array("bound").item<double>() * (sample.rank() == 0 ? samples : 1);
-             });
+  AnyHistogram histogram = fill_histogram(runtime, quantities, graph, axes, columns,
+                                          sum_type_for(sample.type()), [&](const RunResult& run) {
+                                            if (measures)
+                                              bound += run.array("bound").item<double>() *
+                                                       (sample.rank() == 0 ? samples : 1);
+                                          });
   if (bound < 0x1p62) return histogram;
   columns.back() = real;
-  const AnyHistogram rounded =
-      filled(runtime, quantities, graph, axes, columns, ElementType::f64, [](const RunResult&) {});
+  const AnyHistogram rounded = fill_histogram(runtime, quantities, graph, axes, columns,
+                                              ElementType::f64, [](const RunResult&) {});
   check_not_wrapped(histogram.impl_state(), rounded.impl_state(), *quantities.weights);
   return histogram;
 }
@@ -223,9 +224,10 @@ AnyHistogram histogram_of(Runtime& runtime, Quantities& quantities, const std::v
     sum = sum_type_for(sample.type());
     columns.emplace_back(quantities.weights->node);
     if (types::integers.has(sum))
-      return filled_with_integers(runtime, quantities, axes, columns, sample);
+      return fill_with_integer_weights(runtime, quantities, axes, columns, sample);
   }
-  return filled(runtime, quantities, quantities.graph, axes, columns, sum, [](const RunResult&) {});
+  return fill_histogram(runtime, quantities, quantities.graph, axes, columns, sum,
+                        [](const RunResult&) {});
 }
 
 }  // namespace facet::cli

@@ -25,7 +25,7 @@ struct Input {
 
 std::vector<Input> watched_inputs;
 
-/// A copy, since a signal may come on any thread and at any time.
+/// The path of the unfinished output. It is a copy, since a signal may come at any time.
 std::array<char, PATH_MAX> unfinished_file{};
 
 void remove_and_stop(int signal) {
@@ -74,7 +74,7 @@ std::unique_ptr<io::OutputFile> open_output(const std::optional<std::string>& pa
   auto file = std::make_unique<io::OutputFile>(*path);
   file->temporary().native().copy(unfinished_file.data(), unfinished_file.size() - 1);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    // One that is ignored, as under nohup, stays so.
+    // A signal that is ignored, as under nohup, stays ignored.
     if (std::signal(signal, remove_and_stop) == SIG_IGN) (void)std::signal(signal, SIG_IGN);
   }
   return file;

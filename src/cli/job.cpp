@@ -10,7 +10,7 @@
 namespace facet::cli {
 namespace {
 
-/// Placed before Kokkos starts, since that must start on the chosen GPU.
+/// The device is chosen before Kokkos starts, because Kokkos must start on that GPU.
 Device place_evaluation(const DeviceChoice& choice, const Table& table) {
   const PlacementQuery query{
       .operation = "evaluate", .request = choice.request, .soft = choice.soft};

@@ -33,14 +33,14 @@ struct Binding {
   std::string name, path;
 };
 
-/// Nothing, unless the text is NAME=FILE.
+/// Splits text of the form NAME=FILE. Any other text gives nothing.
 std::optional<Binding> binding_in(const std::string& text);
 
-/// In any case.
+/// Upper and lower case count as the same.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// All of a file, until its next read. Unless the file is flat, `shape` differs from its own only
-/// by extents of 1.
+/// The whole file as an array, valid until its next read. Unless the file is flat, `shape` differs
+/// from the file's own only by extents of 1.
 Array whole_array(io::NpyFile& file, const Shape& shape);
 
 }  // namespace facet::cli

@@ -16,7 +16,7 @@ struct Quantity {
   std::string text;
   std::string label;
   Node node{};
-  std::optional<std::size_t> file{};  ///< Its position, if it is a file and no more.
+  std::optional<std::size_t> file{};  ///< Its position in `files`, if it is just a file.
 };
 
 /// What `facet hist` bins, as a graph with an input for each file.
@@ -26,11 +26,11 @@ struct Quantities {
 
   Graph graph;
   std::vector<io::NpyFile> files;
-  std::vector<Shape> shapes;  ///< in which the files are read whole
+  std::vector<Shape> shapes;  ///< The shapes of the files, when they are read whole.
   std::vector<Quantity> axes;
   std::optional<Quantity> weights, where;
 
-  /// The files have one size, and can be taken a part at a time.
+  /// The files have one size, and can be read in pieces.
   bool elementwise = true;
 };
 

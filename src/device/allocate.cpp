@@ -15,7 +15,7 @@ namespace {
 /// No object is larger, and Kokkos can add its header to this much without overflow.
 constexpr std::uint64_t address_space = std::numeric_limits<std::ptrdiff_t>::max();
 
-/// Nothing if they exceed the address space.
+/// The bytes of an allocation, or nothing if they exceed the address space.
 std::optional<std::uint64_t> bytes_of(const Allocation& allocation) {
   if (std::ranges::count(allocation.extents, 0U) > 0) return 0;
   std::uint64_t bytes = allocation.element_size;

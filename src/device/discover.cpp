@@ -14,7 +14,7 @@
 namespace facet {
 namespace {
 
-/// What Kokkos's traits tell. Of a GPU, they tell the sizes only once Kokkos is running.
+/// The facts that Kokkos itself gives. It knows a GPU's sizes only while it is running.
 template <class Exec>
 Device from_traits() {
   Device device{.backend = detail::lower_case(Exec::name()),

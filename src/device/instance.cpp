@@ -14,8 +14,8 @@ namespace {
 
 using detail::message;
 
-/// Today's facts of a device that may have been found before Kokkos started, or described by hand.
-/// Selection refuses one that is absent or cannot run this build, and says why.
+/// The current facts of a device that may have been found before Kokkos started, or described by
+/// hand. Selection refuses one that is absent or cannot run this build, and says why.
 Device on_this_machine(const Device& device) {
   Device found = find_device(message(name(device.kind), ":", device.index));
   if (found.backend != device.backend) {

@@ -89,13 +89,13 @@ class Parser {
     if (text == "/") return pattern;
     if (text.starts_with('/')) text.remove_prefix(1);
     std::set<std::string> seen;
-    for (const std::string_view part : split(text, '/')) {
-      const std::string_view word = part.substr(0, part.find(':'));
+    for (const std::string_view field : split(text, '/')) {
+      const std::string_view word = field.substr(0, field.find(':'));
       const bool is_short = kind_named(word).has_value();  // "gpu:1" for "device:gpu:1"
       const std::string key = is_short ? "device" : lower_case(word);
-      const auto value = is_short ? part : part.substr(std::min(word.size() + 1, part.size()));
+      const auto value = is_short ? field : field.substr(std::min(word.size() + 1, field.size()));
       if (!is_one_of(keys, key)) expected("job, replica, task, device or a kind such as GPU", word);
-      if (!seen.insert(key).second) expected(message("no second ", key), part);
+      if (!seen.insert(key).second) expected(message("no second ", key), field);
 
       if (key == "job") pattern.job = job(value);
       if (key == "replica") pattern.replica = number(value);
@@ -108,7 +108,7 @@ class Parser {
   [[nodiscard]] DevicePattern filter(const Words& words) const {
     DevicePattern pattern;
     auto word = words.begin();
-    // With both colons written, as in "cuda::1", a part may be empty.
+    // With both colons written, as in "cuda::1", a field may be empty.
     const auto is_open = [&] { return *word == "*" || (word->empty() && words.size() == 3); };
 
     if (is_one_of(backends, *word)) {
@@ -134,8 +134,8 @@ class Parser {
 };
 
 template <class T>
-bool fits(const std::optional<T>& part, const T& value) {
-  return !part || *part == value;
+bool fits(const std::optional<T>& field, const T& value) {
+  return !field || *field == value;
 }
 
 }  // namespace

@@ -66,15 +66,15 @@ void InputFile::require_unchanged() const {
                     "the file changed while it was being read; try again when it is complete");
 }
 
-void InputFile::evict(std::string_view part) const {
-  if (!mapped_ || part.empty()) return;
-  const auto offset = static_cast<std::size_t>(part.data() - start_.get());
+void InputFile::evict(std::string_view bytes) const {
+  if (!mapped_ || bytes.empty()) return;
+  const auto offset = static_cast<std::size_t>(bytes.data() - start_.get());
   // Outside the mapping, the advice below would wipe memory.
-  if (offset > size_ || part.size() > size_ - offset) return;
-  // Touching a page also maps its neighbours, up to a huge page, so those before `part` go too.
+  if (offset > size_ || bytes.size() > size_ - offset) return;
+  // Touching a page also maps its neighbours, up to a huge page, so those before `bytes` go too.
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const std::size_t from = offset < huge_page ? 0 : (offset / huge_page - 1) * huge_page;
-  madvise(start_.get() + from, offset + part.size() - from, MADV_DONTNEED);
+  madvise(start_.get() + from, offset + bytes.size() - from, MADV_DONTNEED);
 }
 
 }  // namespace facet::io

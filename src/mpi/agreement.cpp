@@ -19,7 +19,7 @@ namespace {
 
 using facet::detail::message;
 
-/// The types that keep their identity between ranks. Each comes before its bases.
+/// The types of error that other ranks can throw again. Each is listed before its bases.
 template <class... Errors>
 struct ErrorKinds {
   static int of(const std::exception& error) {
@@ -50,7 +50,7 @@ void broadcast(const Communicator& ranks, int from, std::string& text) {
   check(MPI_Bcast(text.data(), length, MPI_CHAR, from, ranks.handle));
 }
 
-/// Some rank has a failure.
+/// Throws, on all ranks, the failure of the lowest rank that has one. There must be such a rank.
 [[noreturn]] void raise_lowest(const Communicator& ranks, const std::optional<Failure>& own) {
   int lowest = own ? ranks.rank : ranks.size - 1;
   check(MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, ranks.handle));
@@ -110,10 +110,6 @@ void Fingerprint::add(std::uint64_t word) {
   for (int round = 0; round < 2; ++round) value_ = (value_ ^ value_ >> 31U) * 0xd1342543de82ef95U;
 }
 
-void Fingerprint::add_real(double value) {
-  add(value == 0 ? 0 : std::bit_cast<std::uint64_t>(value));
-}
-
 void Fingerprint::add(const Axis& axis) {
   add(static_cast<std::uint64_t>(axis.bins()));
   add(static_cast<std::uint64_t>(axis.options().outside));
@@ -121,8 +117,8 @@ void Fingerprint::add(const Axis& axis) {
   add(std::uint64_t{axis.impl_data().mapping});
   for (std::int64_t i = 0; i <= axis.bins(); ++i) {
     const facet::detail::Exact edge = axis.impl_data().edge(i);
-    add_real(edge.major);
-    add_real(edge.minor);
+    for (const double x : {edge.major, edge.minor})
+      add(x == 0 ? 0 : std::bit_cast<std::uint64_t>(x));
   }
 }
 
@@ -137,9 +133,9 @@ Terms agree(const Communicator& ranks, const std::function<void(Terms&)>& prepar
   } catch (...) {
     failure = {-1, "an exception of an unknown type"};
   }
-  // Any call of MPI may add the sums of a reduction that is under way.
+  // During any call, MPI may do the additions of a reduction that is under way.
   const facet::detail::DefaultFloatMode mode;
-  // One sum does it all: equal fingerprints add up to a multiple of each.
+  // One sum carries all the terms. Equal fingerprints add up to the number of ranks times each.
   const std::uint64_t own = terms.fingerprint.value();
   std::array<std::uint64_t, 5 + facet::detail::tally_count> words{
       failure ? 1U : 0U, own, terms.sharing, terms.on_host, terms.weighted};

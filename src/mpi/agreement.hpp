@@ -16,7 +16,7 @@ namespace facet::mpi::detail {
 /// Throws `CommunicationError` unless an MPI call has succeeded.
 void check(int status);
 
-/// The caller's, once it is known to be usable.
+/// The caller's communicator, once it is known to be usable.
 struct Communicator {
   explicit Communicator(MPI_Comm given);
 
@@ -28,12 +28,11 @@ struct Communicator {
   int size = 0;
 };
 
-/// Tells whether ranks were given the same, in 64 bits.
+/// A 64-bit hash of the arguments of a call, which shows whether all ranks were given the same.
 class Fingerprint {
  public:
   void add(std::uint64_t word);
   void add(const Axis& axis);
-  void add_real(double value);
 
   [[nodiscard]] std::uint64_t value() const { return value_; }
 
@@ -45,9 +44,9 @@ class Fingerprint {
 struct Terms {
   Fingerprint fingerprint;
   std::array<std::int64_t, facet::detail::tally_count> tallies{};
-  std::uint64_t sharing = 0;   ///< 1 if it brings a total or a file, which others may bring too
-  std::uint64_t on_host = 0;   ///< 1 if it would give MPI host memory
-  std::uint64_t weighted = 0;  ///< a fingerprint of which histograms have had weights
+  std::uint64_t sharing = 0;   ///< 1 if it brings a total or a file, as other ranks may too.
+  std::uint64_t on_host = 0;   ///< 1 if it would give MPI host memory.
+  std::uint64_t weighted = 0;  ///< A fingerprint of which histograms have had weights.
 };
 
 /// Calls `prepare`, and returns its terms, summed. If it throws on any rank, or the fingerprints

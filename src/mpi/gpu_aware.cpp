@@ -10,7 +10,7 @@
 
 namespace facet::mpi::detail {
 
-// The standard has no such question, so each library has its own. One with none is taken as "no".
+// The MPI standard has no query for this, so each library has its own. Without one, it is "no".
 bool takes_memory_of(const Instance& instance, [[maybe_unused]] bool blocks) {
   [[maybe_unused]] const std::string_view space =
       std::visit([](const auto& exec) { return exec.name(); }, instance);

@@ -118,7 +118,7 @@ void carry_over(History& history) {
 
 }  // namespace
 
-// To translate ranks can take quadratic time, so the communicator keeps the answer.
+// Translating ranks can take quadratic time, so the result is cached on the communicator.
 const RankSet& members_of(const Communicator& ranks) {
   static const int key = make_members_key();
   void* members = nullptr;

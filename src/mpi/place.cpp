@@ -33,7 +33,7 @@ class Node {
   [[nodiscard]] detail::Communicator ranks() const { return detail::Communicator(handle_); }
 
  private:
-  facet::detail::DefaultFloatMode mode_;  ///< MPI may add the sums of a reduction under way.
+  facet::detail::DefaultFloatMode mode_;  ///< MPI may do the additions of a reduction under way.
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
 

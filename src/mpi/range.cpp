@@ -18,22 +18,22 @@ Axis choose_axis(const Instance& exec, MPI_Comm communicator,
                  const facet::detail::RawColumn& samples, const Bins& bins) {
   const facet::detail::DefaultFloatMode mode;
   const Communicator ranks(communicator);
-  const bool looks = facet::detail::needs_only_extremes(bins);
+  const bool reads_samples = facet::detail::needs_only_extremes(bins);
   Extremes data;
-  std::optional<Axis> axis;  // If it is to follow the data, one with all else in place.
+  std::optional<Axis> axis;  // Its range is a placeholder while it is still to follow the data.
   const auto prepare = [&](Terms& terms) {
     if (std::holds_alternative<BinRule>(bins.choice())) {
       throw AxisError("a rule needs all samples in one place; give a number of bins");
     }
     axis = facet::detail::choose_axis(data, bins);
     terms.fingerprint.add(*axis);
-    terms.fingerprint.add(looks ? 1 : 0);
-    if (looks) data = facet::detail::find_extremes(exec, samples);
+    terms.fingerprint.add(reads_samples ? 1 : 0);
+    if (reads_samples) data = facet::detail::find_extremes(exec, samples);
   };
   agree(ranks, prepare, [&] {
-    return message(axis->describe(), looks ? ", before its range follows the data" : "");
+    return message(axis->describe(), reads_samples ? ", before its range follows the data" : "");
   });
-  if (!looks) return *axis;
+  if (!reads_samples) return *axis;
 
   // A long double holds any sample.
   const auto whole = [](Exact end) { return static_cast<long double>(end.major) + end.minor; };

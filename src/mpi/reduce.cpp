@@ -22,9 +22,9 @@ using facet::detail::History;
 using facet::detail::message;
 using facet::detail::State;
 
-/// Memory for a message on its device, and on the host if MPI does not take that.
-struct MessageSpace {
-  Buffer near, staged;
+/// The message on the histograms' device, and a copy on the host if MPI cannot take device memory.
+struct Workspace {
+  Buffer on_device, staged;
 };
 
 /// What a histogram keeps from one reduction to the next.
@@ -44,15 +44,15 @@ struct ReductionCache {
 
   Fingerprint layout;
 
-  /// It is kept, because to free it would fence.
-  std::shared_ptr<MessageSpace> space = std::make_shared<MessageSpace>();
+  /// The workspace is cached, because freeing it would fence.
+  std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
 };
 
 namespace {
 
 std::uint64_t layout_of(State& state) { return ReductionCache::of(state).layout.value(); }
 
-/// The bit that stands for part `i` in a word of flags. Parts that share one can only gain a flag.
+/// The bit for histogram `i` in a word of flags. Histograms that share a bit can only gain a flag.
 std::uint64_t bit_of(std::size_t i) { return std::uint64_t{1} << i % 64; }
 
 std::uint64_t fingerprint_of(std::uint64_t word) {
@@ -62,9 +62,8 @@ std::uint64_t fingerprint_of(std::uint64_t word) {
 }
 
 std::string describe(const State& state) {
-  std::string axes;
-  for (const Axis& axis : state.axes) axes += message(axis.describe(), "; ");
-  return message("\"", state.label, "\" (", axes, state.options.weights, " of ",
+  const std::string axes = facet::detail::join_text(state.axes, "; ", &Axis::describe);
+  return message("\"", state.label, "\" (", axes, "; ", state.options.weights, " of ",
                  state.type.reproducible ? "Reproducible" : name(state.type.element),
                  state.sums.squares ? " with squares)" : ")");
 }
@@ -77,8 +76,8 @@ void grow(Buffer& buffer, const Location& location, std::size_t bytes) {
 
 }  // namespace
 
-void Shared::check_reach(const Instance& exec, const std::string& label, const char* memory,
-                         bool reached) {
+void HistogramHandle::check_reach(const Instance& exec, const std::string& label,
+                                  const char* memory, bool reached) {
   if (reached) return;
   throw UnreachableError(message("\"", label, "\" is in ", memory, ", and not within reach of ",
                                  to_string(Location(exec))));
@@ -86,7 +85,7 @@ void Shared::check_reach(const Instance& exec, const std::string& label, const c
 
 class Reduction {
  public:
-  /// Agrees with the other ranks, and starts the message. One that blocks is then only to `finish`.
+  /// Agrees with the other ranks, and starts the message. A blocking one has then arrived.
   Reduction(const Instance& exec, MPI_Comm communicator, std::optional<int> root,
             const Parts& parts, const Options& options, bool blocks)
       : exec_(exec), ranks_(communicator), root_(root), parts_(parts.list), blocks_(blocks) {
@@ -102,7 +101,7 @@ class Reduction {
     if (!parts_.empty()) start();
   }
 
-  /// Whether the message has come, with a wait for that if `waits`.
+  /// Whether the message has arrived. If `waits`, it waits until it has.
   bool has_arrived(bool waits) {
     const DefaultFloatMode mode;
     const auto count = static_cast<int>(requests_.size());
@@ -116,9 +115,7 @@ class Reduction {
     if (parts_.empty() || !receives()) return;
     const DefaultFloatMode mode;
     for (const Part& part : parts_) target_of(part).claim(exec_);
-    if (stages_) {
-      facet::detail::upload(exec_, received(), staged(true));
-    }
+    if (stages_) facet::detail::upload(exec_, received(), staged(true));
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].total_ && packs_) facet::detail::reset(exec_, *targets_[i]);
       if (parts_[i].total_) targets_[i]->history = {};
@@ -126,27 +123,29 @@ class Reduction {
     }
     if (packs_) packing_.unpack(exec_, targets_, received());
     add_tallies(exec_, targets_[0]->sums, terms_.tallies, !packs_);
-    if (space_) facet::detail::fence(exec_);  // The next reduction may use that memory.
+    if (workspace_) facet::detail::fence(exec_);  // The next reduction may use that memory.
   }
 
  private:
-  static const Shared& target_of(const Part& part) {
+  static const HistogramHandle& target_of(const Part& part) {
     return part.total_ ? *part.total_ : part.local_;
   }
 
   [[nodiscard]] bool receives() const { return !root_ || *root_ == ranks_.rank; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(packing_.size()) * 8; }
-  [[nodiscard]] void* sent() const { return packs_ ? space_->near.data() : locals_[0]->sums.words; }
+  [[nodiscard]] void* sent() const {
+    return packs_ ? workspace_->on_device.data() : locals_[0]->sums.words;
+  }
   [[nodiscard]] void* received() const {
-    return packs_ ? space_->near.data() : targets_[0]->sums.words;
+    return packs_ ? workspace_->on_device.data() : targets_[0]->sums.words;
   }
 
   /// MPI_Allreduce is in place on all ranks or on none, so this does not depend on `stages_`.
   [[nodiscard]] bool is_in_place() const { return packs_ || !parts_[0].total_; }
 
-  /// What is sent or what is received, on the host.
+  /// The host's copy of the message: the sum that is received, or else the words that are sent.
   [[nodiscard]] std::span<std::byte> staged(bool is_sum) const {
-    auto* first = static_cast<std::byte*>(space_->staged.data());
+    auto* first = static_cast<std::byte*>(workspace_->staged.data());
     return {is_sum && !is_in_place() ? first + bytes() : first, bytes()};
   }
 
@@ -196,7 +195,7 @@ class Reduction {
     return text;
   }
 
-  /// Whatever can fail comes before an agreement.
+  /// Each step that can fail is followed by an agreement, so that all ranks throw or none does.
   void agree_and_pack() {
     const bool is_exact =
         std::ranges::any_of(locals_, [](State* one) { return one->type.reproducible; });
@@ -231,7 +230,7 @@ class Reduction {
     if (is_exact || is_mixed) collectively(ranks_.handle, [&] { make_message(digits); });
   }
 
-  /// Sets `results_`. It takes messages only if the ranks' histories differ, or may overlap.
+  /// Sets `results_`. That needs messages only if the ranks' histories differ, or may overlap.
   void work_out_histories(std::uint64_t weighted) {
     if (terms_.weighted != fingerprint_of(weighted) * static_cast<std::uint64_t>(ranks_.size)) {
       weighted = ranks_.union_of(weighted);
@@ -244,22 +243,22 @@ class Reduction {
     }
   }
 
-  /// Changes no histogram.
+  /// Packs and stages the words to send, and changes no histogram.
   void make_message(std::uint64_t digits) {
     packing_ = Packing(locals_, digits);
     requests_.reserve(blocks_ ? 0 : bytes() / 8 / most_words + 1);
     if (!packs_ && !stages_) return;
-    space_.reset();
-    std::shared_ptr<MessageSpace>& kept = ReductionCache::of(*locals_[0]).space;
-    if (kept.use_count() > 1)
-      kept = std::make_shared<MessageSpace>();  // An earlier request has it.
-    space_ = kept;
+    workspace_.reset();
+    std::shared_ptr<Workspace>& cached = ReductionCache::of(*locals_[0]).workspace;
+    if (cached.use_count() > 1)
+      cached = std::make_shared<Workspace>();  // An earlier request has it.
+    workspace_ = cached;
     if (packs_) {
-      grow(space_->near, exec_, bytes());
+      grow(workspace_->on_device, exec_, bytes());
       packing_.pack(exec_, locals_, sent());
     }
     if (!stages_) return facet::detail::fence(exec_);
-    grow(space_->staged, {exec_, MemoryKind::pinned}, bytes() * (is_in_place() ? 1 : 2));
+    grow(workspace_->staged, {exec_, MemoryKind::pinned}, bytes() * (is_in_place() ? 1 : 2));
     facet::detail::download(exec_, staged(false), sent());
   }
 
@@ -294,7 +293,7 @@ class Reduction {
                 : MPI_Iallreduce(from, to, count, type, MPI_SUM, all, request));
   }
 
-  /// In one call of MPI, whose libraries often count bytes in an `int`.
+  /// The most words in one call of MPI, whose libraries often count bytes in an `int`.
   static constexpr std::int64_t most_words = std::int64_t{1} << 27;
 
   Instance exec_;
@@ -304,12 +303,12 @@ class Reduction {
   std::vector<State*> locals_, targets_;
   bool blocks_;
   bool stages_ = false;  ///< The message goes through the host.
-  bool packs_ = false;   ///< Otherwise the sums are the message.
+  bool packs_ = false;   ///< The sums are copied into a message, and not sent as they lie.
   Terms terms_;
   facet::detail::RankSet members_;  ///< A copy, since a request may outlive its communicator.
   std::vector<History> results_;    ///< The history of each sum.
   Packing packing_;
-  std::shared_ptr<MessageSpace> space_;
+  std::shared_ptr<Workspace> workspace_;
   std::vector<MPI_Request> requests_;
 };
 

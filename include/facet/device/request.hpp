@@ -10,7 +10,7 @@
 
 namespace facet {
 
-/// One device name or filter, taken apart. A part with no value matches all.
+/// One device name or filter, parsed. A field with no value matches every device.
 struct DevicePattern {
   std::optional<std::string> job{};
   std::optional<int> replica{};

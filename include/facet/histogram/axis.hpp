@@ -8,6 +8,7 @@
 #include <facet/histogram/detail/sample.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -15,6 +16,7 @@
 #include <optional>
 #include <ranges>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -65,6 +67,9 @@ concept EdgeView = Kokkos::is_view_v<View> && (View::rank() == 1) &&
 namespace detail {
 
 struct AxisData;
+
+/// In the order of `Outside`. Messages, files and the program's options all use these names.
+inline constexpr std::array<std::string_view, 3> outside_names{"drop", "clamp", "flow"};
 
 template <class Edges>
 std::vector<Exact> exact_edges(const Edges& edges) {

@@ -20,8 +20,8 @@ class InputFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::string_view contents() const { return {start_.get(), size_}; }
 
-  /// Lets the system take back the memory that holds `part` of the contents, which stay readable.
-  void evict(std::string_view part) const;
+  /// Lets the system take back the memory that holds this span of the contents. It stays readable.
+  void evict(std::string_view bytes) const;
 
   /// Whether the mapped file has been written to since it was opened, so that the contents may be
   /// a mix of two versions. One that a rename has replaced stays as it was. Safe in a signal
@@ -33,8 +33,8 @@ class InputFile {
 
  private:
   std::filesystem::path path_;
-  std::array<std::uint64_t, 2> identity_{};  ///< the numbers of its device and inode
-  std::array<std::int64_t, 2> modified_{};   ///< seconds and nanoseconds
+  std::array<std::uint64_t, 2> identity_{};  ///< The numbers of its device and inode.
+  std::array<std::int64_t, 2> modified_{};   ///< Seconds and nanoseconds.
   std::shared_ptr<char> start_;
   std::size_t size_ = 0;
   bool mapped_ = false;

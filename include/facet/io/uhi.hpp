@@ -46,8 +46,9 @@ concept HistogramOn = Reaches<Exec, typename detail::HistogramTraits<T>::Memory>
 
 /// Writes all that `histogram` holds after the work queued on `exec`, through an `OutputFile`. It
 /// blocks. Throws `FileError`, and as `Histogram::tallies` does.
-template <ExecutionSpace Exec, HistogramOn<Exec> Kept>
-void write_uhi(const Exec& exec, const std::filesystem::path& path, const Kept& histogram) {
+template <ExecutionSpace Exec, HistogramOn<Exec> HistogramType>
+void write_uhi(const Exec& exec, const std::filesystem::path& path,
+               const HistogramType& histogram) {
   const auto host = detail::readable(exec, histogram);
   OutputFile file(path);
   detail::write_uhi(host.impl_state(), [&](std::string_view text) { file.write(text); });
@@ -55,8 +56,8 @@ void write_uhi(const Exec& exec, const std::filesystem::path& path, const Kept& 
 }
 
 /// The same text, to a stream whose state the caller checks.
-template <ExecutionSpace Exec, HistogramOn<Exec> Kept>
-void write_uhi(const Exec& exec, std::ostream& stream, const Kept& histogram) {
+template <ExecutionSpace Exec, HistogramOn<Exec> HistogramType>
+void write_uhi(const Exec& exec, std::ostream& stream, const HistogramType& histogram) {
   detail::write_uhi(detail::readable(exec, histogram).impl_state(),
                     [&](std::string_view text) { stream << text; });
 }
@@ -84,12 +85,12 @@ class UhiFile {
   /// Throws `FormatError`, also for axes or storage that Facet has no match for, and `LimitError`.
   [[nodiscard]] UhiInfo info(std::string_view name = {}) const;
 
-  /// A new histogram of type `Kept` with the stored contents. It blocks. Throws as `info` and the
+  /// A new histogram with the stored contents. It blocks. Throws as `info` and the
   /// histogram's constructor do, `TypeError` for another `Sum`, and `ShapeError` for another rank.
-  template <class Kept, ExecutionSpace Exec>
-    requires HistogramOn<Kept, Exec>
-  [[nodiscard]] Kept read(const Exec& exec, std::string_view name = {}) const {
-    using Traits = detail::HistogramTraits<Kept>;
+  template <class HistogramType, ExecutionSpace Exec>
+    requires HistogramOn<HistogramType, Exec>
+  [[nodiscard]] HistogramType read(const Exec& exec, std::string_view name = {}) const {
+    using Traits = detail::HistogramTraits<HistogramType>;
     const UhiInfo stored = info(name);
     require(stored, facet::detail::sum_type<typename Traits::Sum>(), Traits::rank);
     const auto on_host = [&](const auto& space) {
@@ -98,11 +99,11 @@ class UhiFile {
       load(name, host.impl_state(), stored.tallies);
       return host;
     };
-    if constexpr (std::same_as<Kept, typename Traits::OnHost>) {
+    if constexpr (std::same_as<HistogramType, typename Traits::OnHost>) {
       return on_host(exec);
     } else {
       const auto host = on_host(Kokkos::DefaultHostExecutionSpace{});
-      Kept copy = host.template copy_to<typename Traits::Memory>(exec);
+      HistogramType copy = host.template copy_to<typename Traits::Memory>(exec);
       exec.fence("facet::io::read_uhi");
       return copy;
     }
@@ -115,12 +116,12 @@ class UhiFile {
   std::shared_ptr<const detail::UhiDocument> document_;
 };
 
-/// `UhiFile(path).read<Kept>(exec, name)`.
-template <class Kept, ExecutionSpace Exec>
-  requires HistogramOn<Kept, Exec>
-[[nodiscard]] Kept read_uhi(const Exec& exec, const std::filesystem::path& path,
-                            std::string_view name = {}) {
-  return UhiFile(path).read<Kept>(exec, name);
+/// `UhiFile(path).read<HistogramType>(exec, name)`.
+template <class HistogramType, ExecutionSpace Exec>
+  requires HistogramOn<HistogramType, Exec>
+[[nodiscard]] HistogramType read_uhi(const Exec& exec, const std::filesystem::path& path,
+                                     std::string_view name = {}) {
+  return UhiFile(path).read<HistogramType>(exec, name);
 }
 
 }  // namespace facet::io

@@ -10,8 +10,8 @@
 // one rank is thrown on all, with one type and message, and changes nothing.
 namespace facet::mpi {
 
-/// MPI is not running, the communicator is none to use, or an MPI call returned an error, which
-/// it does only under `MPI_ERRORS_RETURN`. This one alone is thrown only where it occurs.
+/// MPI is not running, the communicator is unusable, or an MPI call returned an error (which needs
+/// `MPI_ERRORS_RETURN`). Unlike other errors, it is thrown only on the rank where it occurs.
 class CommunicationError : public Error {
  public:
   using Error::Error;
@@ -29,9 +29,9 @@ class AlreadyReducedError : public ValueError {
   using ValueError::ValueError;
 };
 
-/// Calls `body`, and if that throws on any rank, throws on all what the lowest of those did: as its
-/// own type if that is one of Facet's core or of this header, and else as `Error`. It takes one
-/// small message.
+/// Calls `body`. If that throws on some ranks, all ranks throw the error of the lowest of them. An
+/// error of Facet's core or of this header keeps its type, and any other becomes an `Error`. It
+/// takes one small message.
 void collectively(MPI_Comm communicator, const std::function<void()>& body);
 
 }  // namespace facet::mpi

@@ -26,15 +26,15 @@ std::optional<int> place_from_launcher();
 Device select_device_at(int place, Aspects required = {}, Aspects excluded = {},
                         const SelectionOptions& options = {});
 
-/// At `place_on_node`. The ranks of a node agree on which GPUs have `min_free_memory`.
+/// Selects at `place_on_node`. A node's ranks agree on which GPUs have `min_free_memory`.
 Device select_device(MPI_Comm communicator, Aspects required = {}, Aspects excluded = {},
                      const SelectionOptions& options = {});
 
-/// At `place_from_launcher`, or the best device if there is no launcher. It needs no running MPI.
+/// Selects at `place_from_launcher`, or the best device if there is no launcher. MPI need not run.
 Device select_device_by_launcher(Aspects required = {}, Aspects excluded = {},
                                  const SelectionOptions& options = {});
 
-/// For device names and a `Context`: the rank is the task.
+/// The `Process` for device names and a `Context`, whose task is the rank.
 Process process_of(MPI_Comm communicator, const std::string& job = "localhost", int replica = 0);
 
 }  // namespace facet::mpi

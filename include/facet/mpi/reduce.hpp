@@ -15,11 +15,11 @@
 #include <utility>
 #include <vector>
 
-// Sums of histograms over ranks, with their tallies. The ranks first make sure, in one small
-// message that blocks, that they agree, and for reproducible sums in two more which digits are in
-// use. The sums then go in one message. Each function throws `MismatchError`,
-// `AlreadyReducedError`, `AxisError` if a total is unlike its local histogram, `OverlapError` if a
-// histogram is named twice, `UnreachableError` and `OutOfMemoryError`.
+// Sums of histograms over ranks, with their tallies. The ranks first check that their arguments
+// agree, in one small blocking message. Reproducible sums take two more, to find the digits in use.
+// The sums then go in one message. Each function throws `MismatchError`, `AlreadyReducedError`,
+// `AxisError` if a total is unlike its local histogram, `OverlapError` if a histogram is named
+// twice, `UnreachableError` and `OutOfMemoryError`.
 namespace facet::mpi {
 
 /// A `Histogram` or an `AnyHistogram`.
@@ -31,9 +31,9 @@ concept Reducible = requires(const T& histogram) {
 namespace detail {
 
 /// A histogram of any type, which this keeps alive.
-struct Shared {
+struct HistogramHandle {
   template <class Sum, int Rank, class Memory>
-  explicit Shared(const Histogram<Sum, Rank, Memory>& histogram)
+  explicit HistogramHandle(const Histogram<Sum, Rank, Memory>& histogram)
       : state(&histogram.impl_state()), claim([histogram](const Instance& exec) {
           check_reach(
               exec, histogram.label(), Memory::name(),
@@ -41,7 +41,7 @@ struct Shared {
         }) {}
 
   template <Reducible Any>
-  explicit Shared(const Any& histogram)
+  explicit HistogramHandle(const Any& histogram)
       : state(&histogram.impl_state()),
         claim([histogram](const Instance& exec) { histogram.impl_lend(exec); }) {}
 
@@ -49,7 +49,7 @@ struct Shared {
                           bool reached);
 
   facet::detail::State* state;
-  std::function<void(const Instance&)> claim;  ///< before work on the sums is queued
+  std::function<void(const Instance&)> claim;  ///< Called before work on the sums is queued.
 };
 
 class Reduction;
@@ -59,7 +59,7 @@ class Reduction;
 /// One histogram of a reduction.
 class Part {
  public:
-  /// In place. It must be reset before it is reduced over the same ranks again.
+  /// Reduces in place. It must be reset before it is reduced over the same ranks again.
   template <Reducible Local>
   Part(const Local& histogram) : local_(histogram) {}
 
@@ -70,8 +70,8 @@ class Part {
  private:
   friend class detail::Reduction;
 
-  detail::Shared local_;
-  std::optional<detail::Shared> total_;
+  detail::HistogramHandle local_;
+  std::optional<detail::HistogramHandle> total_;
 };
 
 /// One histogram, in place; or a list such as `{{energy, total_energy}, {phase, total_phase}}`.
@@ -95,17 +95,17 @@ struct Options {
   Buffers buffers = Buffers::automatic;
 };
 
-/// A reduction that is under way. The local histograms may be filled meanwhile: in place, the sum
-/// is added to what they get. A total must be left alone until it is complete.
+/// A reduction that is under way. The local histograms may be filled meanwhile; one that is reduced
+/// in place then gets the sum added to its new samples. A total must be left alone until the end.
 class [[nodiscard]] Request {
  public:
-  /// One that is complete.
+  /// A request that is already complete.
   Request();
   explicit Request(std::unique_ptr<detail::Reduction> reduction);
   Request(Request&& other) noexcept;
   Request& operator=(Request&& other) noexcept;
 
-  /// Waits.
+  /// Waits until the reduction is complete.
   ~Request();
 
   /// Whether it is complete, with the result in place. It lets MPI make progress.

@@ -32,10 +32,10 @@ int kokkos_device_id();
 /// The GPU that the instance runs on, if it is one of the probe's.
 std::optional<int> ordinal_of(const Instance& instance);
 
-/// For a GPU of the probe's; 0 if it takes no further context.
+/// The free bytes on one of the probe's GPUs, or 0 if no further context can be made there.
 std::uint64_t free_gpu_memory(int ordinal);
 
-/// An instance that owns a new stream on a GPU of the probe's, if that takes one.
+/// An instance that owns a new stream on one of the probe's GPUs, if the stream can be made.
 std::optional<Instance> new_gpu_instance(int ordinal);
 
 /// The threads that the threaded host space would start with by default; 0 if unknown.

@@ -6,7 +6,6 @@
 #include "range.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -40,10 +39,9 @@ bool AxisData::has_edges_of(const AxisData& other) const {
 }
 
 std::string AxisData::describe(const AxisOptions& options) const {
-  constexpr std::array policies{"drop", "clamp", "flow"};
   return message(bins, " ", adjective, " bins on [", number_text(edge(0), edge_type), ", ",
                  number_text(edge(bins), edge_type), options.include_upper ? "], " : "), ",
-                 policies.at(static_cast<std::size_t>(options.outside)));
+                 outside_names.at(static_cast<std::size_t>(options.outside)));
 }
 
 }  // namespace detail

@@ -33,7 +33,7 @@ struct Header {
   Symmetry symmetry = Symmetry::general;
   int64_t rows = 0;
   int64_t columns = 0;
-  int64_t lines = 0;  ///< Of entries.
+  int64_t lines = 0;  ///< The number of lines that hold entries.
 
   /// In an array file, the first row of a column that is written.
   [[nodiscard]] int64_t top(int64_t column) const {
@@ -42,7 +42,7 @@ struct Header {
 };
 
 template <class T>
-T choose(MarketText& text, const char* what,
+T choose(Scanner& text, const char* what,
          std::initializer_list<std::pair<std::string_view, T>> choices) {
   const std::string_view word = text.word(what);
   for (const auto& [name, choice] : choices) {
@@ -53,7 +53,7 @@ T choose(MarketText& text, const char* what,
   text.fail(message(what, " ", excerpt(word), " is none of: ", names));
 }
 
-Header read_banner(MarketText& text) {
+Header read_banner(Scanner& text) {
   const std::string_view start = text.find_word() ? text.rest() : "";
   if (!text.skip_percent_signs() || !text.has_word() ||
       lower_case(text.word("")) != "matrixmarket") {
@@ -84,7 +84,7 @@ Header read_banner(MarketText& text) {
   return header;
 }
 
-Header read_header(MarketText& text) {
+Header read_header(Scanner& text) {
   Header header = read_banner(text);
   if (!text.find_data()) text.fail("the file is cut short: it ends before the matrix's sizes");
   const auto size = [&](const char* what) {
@@ -111,20 +111,19 @@ Header read_header(MarketText& text) {
   return header;
 }
 
-/// The lines of entries, in parts that threads read at once.
+/// The lines of entries, in chunks that threads read at once.
 class Body {
  public:
   /// Counts the lines, so a header's claim is checked before anything is allocated for it.
-  Body(Instance host, const MarketText& text, int64_t claimed)
-      : host_(std::move(host)), text_(text) {
-    const int64_t parts =
+  Body(Instance host, const Scanner& text, int64_t claimed) : host_(std::move(host)), text_(text) {
+    const int64_t chunks =
         std::clamp<int64_t>(std::ssize(text.rest()) >> 16, 1, facet::detail::concurrency(host_));
-    lines_before_.resize(parts + 1);
-    std::vector<int64_t> counts(parts);
-    facet::detail::for_each_part(host_, label, parts, [&](int64_t part) {
+    lines_before_.resize(chunks + 1);
+    std::vector<int64_t> counts(chunks);
+    facet::detail::for_each_part(host_, label, chunks, [&](int64_t chunk) {
       int64_t count = 0;
-      for (MarketText own = text.part(part, parts); own.find_data(); own.skip_line()) ++count;
-      counts[part] = count;
+      for (Scanner own = text.chunk(chunk, chunks); own.find_data(); own.skip_line()) ++count;
+      counts[chunk] = count;
     });
     std::partial_sum(counts.begin(), counts.end(), lines_before_.begin() + 1);
     const int64_t found = lines_before_.back();
@@ -133,24 +132,24 @@ class Body {
                                       claimed, " lines of entries that its sizes announce"));
     }
     if (found > claimed) {
-      MarketText extra = at_line(claimed);
+      Scanner extra = at_line(claimed);
       extra.fail(message("the sizes announce ", claimed, " lines of entries, but the file has ",
                          found, " and goes on with ", excerpt(extra.word(""))));
     }
   }
 
-  /// Calls `read(text, first, last)` with each part and the numbers of its lines.
+  /// Calls `read(text, first, last)` with each chunk and the numbers of its lines.
   template <class Read>
-  void for_each_part(const Read& read) const {
-    const int64_t parts = std::ssize(lines_before_) - 1;
-    facet::detail::for_each_part(host_, label, parts, [&](int64_t part) {
-      read(text_.part(part, parts), lines_before_[part], lines_before_[part + 1]);
+  void for_each_chunk(const Read& read) const {
+    const int64_t chunks = std::ssize(lines_before_) - 1;
+    facet::detail::for_each_part(host_, label, chunks, [&](int64_t chunk) {
+      read(text_.chunk(chunk, chunks), lines_before_[chunk], lines_before_[chunk + 1]);
     });
   }
 
-  /// Slow, and so for messages. Line -1 is that of the sizes.
-  [[nodiscard]] MarketText at_line(int64_t line) const {
-    MarketText text = text_;
+  /// Finds a line of entries, slowly, for an error message. Line -1 is the line of sizes.
+  [[nodiscard]] Scanner at_line(int64_t line) const {
+    Scanner text = text_;
     for (int64_t k = 0; k <= line; ++k) {
       text.skip_line();
       text.find_data();
@@ -166,12 +165,12 @@ class Body {
   static constexpr const char* label = "facet::read_matrix_market";
 
   Instance host_;
-  MarketText text_;
+  Scanner text_;
   std::vector<int64_t> lines_before_;
 };
 
-/// The rest of an entry's line.
-Complex read_value(MarketText& text, const Header& header, bool on_diagonal) {
+/// Reads the rest of an entry's line.
+Complex read_value(Scanner& text, const Header& header, bool on_diagonal) {
   Complex value = 1;
   if (header.field == Field::integer) {
     const int64_t whole = text.integer("the integer value");
@@ -217,7 +216,7 @@ void read_array(const Header& header, const Body& body, MarketMatrix& matrix) {
   if (header.symmetry == Symmetry::skew) {
     for (int64_t i = 0; i < rows; ++i) set_value(matrix, i * rows + i, 0);
   }
-  body.for_each_part([&](MarketText text, int64_t first, int64_t last) {
+  body.for_each_chunk([&](Scanner text, int64_t first, int64_t last) {
     int64_t column = 0;
     int64_t row = header.top(0) + first;
     for (int64_t line = first; line < last; ++line, ++row) {
@@ -232,7 +231,7 @@ void read_array(const Header& header, const Body& body, MarketMatrix& matrix) {
   });
 }
 
-int64_t read_index(MarketText& text, const char* what, int64_t count) {
+int64_t read_index(Scanner& text, const char* what, int64_t count) {
   const int64_t index = text.integer(what);
   if (index < 1 || index > count) {
     text.fail(message(what, " is ", index, ", but they count from 1 to ", count));
@@ -284,7 +283,7 @@ void read_coordinates(const Header& header, const Body& body, MarketMatrix& matr
     set_value(matrix, i, value);
   };
   std::atomic<unsigned> triangles = 0;
-  body.for_each_part([&](MarketText text, int64_t first, int64_t last) {
+  body.for_each_chunk([&](Scanner text, int64_t first, int64_t last) {
     unsigned seen = 0;
     for (int64_t line = first; line < last; ++line) {
       text.find_data();
@@ -308,10 +307,10 @@ void read_coordinates(const Header& header, const Body& body, MarketMatrix& matr
 MarketMatrix parse_matrix_market(const Instance& host, const std::filesystem::path& path) {
   const facet::detail::DefaultFloatMode mode;
   const InputFile file(path);
-  MarketText text(file);
+  Scanner text(file);
   const Header header = read_header(text);
   // An array with a whole row on each line would otherwise seem to be cut short.
-  if (MarketText first = text; !header.coordinate && header.lines > 0 && first.find_data()) {
+  if (Scanner first = text; !header.coordinate && header.lines > 0 && first.find_data()) {
     read_value(first, header, false);
   }
   const Body body(host, text, header.lines);

@@ -16,7 +16,7 @@ using facet::detail::read_all;
 
 /// The spelling that `from_chars` takes: no plus sign, and an e before the exponent, where Fortran
 /// has a D or a Q or, if there are three digits, nothing.
-std::string respelt(std::string_view word) {
+std::string standard_spelling(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   std::string text(word);
   const std::size_t mark = text.find_first_not_of("0123456789.", 1);
@@ -31,7 +31,7 @@ std::string respelt(std::string_view word) {
 
 }  // namespace
 
-MarketText::MarketText(const InputFile& file)
+Scanner::Scanner(const InputFile& file)
     : file_(&file),
       at_(file.contents().data()),
       end_(at_ + file.contents().size()),
@@ -39,21 +39,21 @@ MarketText::MarketText(const InputFile& file)
   if (plain_contents(file).starts_with("\xef\xbb\xbf")) at_ += 3;
 }
 
-MarketText MarketText::part(std::int64_t part, std::int64_t parts) const {
+Scanner Scanner::chunk(std::int64_t chunk, std::int64_t chunks) const {
   const auto start = [&](std::int64_t k) {
-    if (k == parts) return end_;
-    MarketText text = *this;
-    text.at_ += (end_ - at_) / parts * k;
+    if (k == chunks) return end_;
+    Scanner text = *this;
+    text.at_ += (end_ - at_) / chunks * k;
     if (k > 0 && text.at_ != end_) text.skip_line();
     return text.at_;
   };
-  MarketText text = *this;
-  text.at_ = start(part);
-  text.end_ = start(part + 1);
+  Scanner text = *this;
+  text.at_ = start(chunk);
+  text.end_ = start(chunk + 1);
   return text;
 }
 
-std::string_view MarketText::word(const char* what) {
+std::string_view Scanner::word(const char* what) {
   if (!has_word()) {
     fail(message(at_ == end_ ? "the file is cut short: " : "", "the line ends before ", what));
   }
@@ -62,15 +62,15 @@ std::string_view MarketText::word(const char* what) {
   return {first, at_};
 }
 
-bool MarketText::skip_percent_signs() {
+bool Scanner::skip_percent_signs() {
   const char* const first = at_;
   while (at_ != end_ && *at_ == '%') ++at_;
   return at_ != first;
 }
 
-std::int64_t MarketText::unusual_integer(const char* what) {
+std::int64_t Scanner::unusual_integer(const char* what) {
   const std::string_view text = word(what);
-  const std::string plain = respelt(text);
+  const std::string plain = standard_spelling(text);
   std::int64_t whole = 0;
   if (read_all(plain, whole) == std::errc()) return whole;
   const double number = unusual_real(text, what);
@@ -79,8 +79,8 @@ std::int64_t MarketText::unusual_integer(const char* what) {
   return static_cast<std::int64_t>(number);
 }
 
-double MarketText::unusual_real(std::string_view text, const char* what) const {
-  const std::string plain = respelt(text);
+double Scanner::unusual_real(std::string_view text, const char* what) const {
+  const std::string plain = standard_spelling(text);
   double number = 0;
   const std::errc error = read_all(plain, number);
   if (error == std::errc()) return number;
@@ -95,11 +95,11 @@ double MarketText::unusual_real(std::string_view text, const char* what) const {
                has_comma ? "; write decimals with a point, and put blanks between numbers" : ""));
 }
 
-void MarketText::refuse_extra_word(std::string_view what) {
+void Scanner::refuse_extra_word(std::string_view what) {
   fail(message("the line should hold only ", what, ", but goes on with ", excerpt(word(""))));
 }
 
-void MarketText::fail(std::string_view cause) const {
+void Scanner::fail(std::string_view cause) const {
   const char* const first = file_->contents().data();
   throw FormatError(file_->path(), 1 + std::count(first, at_, line_end_), cause);
 }

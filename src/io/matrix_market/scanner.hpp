@@ -10,15 +10,15 @@
 
 namespace facet::io::detail {
 
-/// A position in a stretch of a Matrix Market file. Whatever it cannot read is a `FormatError` that
-/// names the line.
-class MarketText {
+/// Reads words from a Matrix Market file, or a chunk of one. Whatever it cannot read is a
+/// `FormatError` that names the line.
+class Scanner {
  public:
   /// All of the file, after any byte-order mark.
-  explicit MarketText(const InputFile& file);
+  explicit Scanner(const InputFile& file);
 
-  /// The lines that start in one of so many equal parts of what is left.
-  [[nodiscard]] MarketText part(std::int64_t part, std::int64_t parts) const;
+  /// Divides the rest of the text into equal chunks, and takes the lines that start in one of them.
+  [[nodiscard]] Scanner chunk(std::int64_t chunk, std::int64_t chunks) const;
 
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
@@ -45,7 +45,7 @@ class MarketText {
     return !ends_word(at_) && *at_ != '%';
   }
 
-  /// The next word of this line, which is called `what` if it is missing.
+  /// The next word of this line. If there is none, the error calls it `what`.
   std::string_view word(const char* what);
 
   /// Passes the percent signs that open the banner, and returns whether there were any.

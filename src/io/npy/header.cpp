@@ -1,5 +1,6 @@
 #include "header.hpp"
 
+#include <facet/array/shape.hpp>
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
 
@@ -197,10 +198,6 @@ std::optional<std::int64_t> array_bytes(ElementType type, std::span<const std::i
   return empty ? 0 : bytes;
 }
 
-std::string shape_text(std::span<const std::int64_t> shape) {
-  return message("(", facet::detail::join_text(shape, ", "), shape.size() == 1 ? ",)" : ")");
-}
-
 NpyHeader read_npy_header(const InputFile& file) {
   const auto dictionary = find_dictionary(file);
   auto header = DictionaryParser(file.path(), dictionary).parse();
@@ -209,7 +206,7 @@ NpyHeader read_npy_header(const InputFile& file) {
 
   const auto data = file.contents().substr(header.offset);
   const auto array =
-      message("an array of ", name(header.type), " with shape ", shape_text(header.shape));
+      message("an array of ", name(header.type), " with shape ", to_string(Shape(header.shape)));
   const auto bytes = array_bytes(header.type, header.shape);
   if (!bytes) throw FormatError(file.path(), message(array, " is larger than any file"));
   if (const auto needed = static_cast<std::size_t>(*bytes); needed != data.size()) {
@@ -227,7 +224,7 @@ std::string format_npy_header(ElementType type, std::span<const std::int64_t> sh
   auto dictionary =
       message("{'descr': '", std::string{size_of(type) == 1 ? '|' : native_order}, type_code(type),
               "', 'fortran_order': ", order == Order::fortran ? "True" : "False",
-              ", 'shape': ", shape_text(shape), ", }");
+              ", 'shape': ", to_string(Shape(shape)), ", }");
   // Version 1.0, whose two bytes of length are plenty. The elements start at a multiple of 64.
   constexpr std::size_t preamble = magic.size() + 4;
   dictionary.append(63 - (preamble + dictionary.size()) % 64, ' ').push_back('\n');

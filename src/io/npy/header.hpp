@@ -16,10 +16,7 @@ void check_rank(const std::filesystem::path& path, std::size_t rank);
 /// The bytes of an array; nothing if an extent is negative or their product overflows.
 std::optional<std::int64_t> array_bytes(ElementType type, std::span<const std::int64_t> shape);
 
-/// As Python writes it: "()", "(3,)", "(2, 3)".
-std::string shape_text(std::span<const std::int64_t> shape);
-
-/// Also checks that the file holds exactly the array that the header describes.
+/// Reads the header, and checks that the file holds exactly the array that the header describes.
 NpyHeader read_npy_header(const InputFile& file);
 
 /// All that comes before the elements, which are in this machine's byte order.

@@ -1,3 +1,4 @@
+#include <facet/array/shape.hpp>
 #include <facet/core/limits.hpp>
 #include <facet/core/message.hpp>
 #include <facet/io/npy.hpp>
@@ -14,7 +15,7 @@ namespace {
 
 using facet::detail::message;
 
-/// The elements come in the same sequence in C and in Fortran order.
+/// Whether the elements come in the same sequence in C and in Fortran order.
 bool orders_agree(const detail::NpyHeader& header) {
   return header.size <= 1 ||
          std::find(header.shape.begin(), header.shape.end(), header.size) != header.shape.end();
@@ -48,18 +49,7 @@ void gather(std::span<const std::int64_t> shape, std::span<const std::int64_t> s
   }
 }
 
-/// The strides of the stored array, in elements.
-std::array<std::int64_t, limits::rank> strides_of(const detail::NpyHeader& header) {
-  std::array<std::int64_t, limits::rank> strides{};
-  std::int64_t stride = 1;
-  for (std::size_t k = 0; k < header.shape.size(); ++k) {
-    const std::size_t axis = header.order == Order::fortran ? k : header.shape.size() - 1 - k;
-    strides[axis] = std::exchange(stride, stride * header.shape[axis]);
-  }
-  return strides;
-}
-
-/// The two parts of a complex number keep their places.
+/// Reverses the bytes of each number. The real and imaginary parts keep their places.
 template <class T>
 void swap_bytes(std::span<char> piece) {
   constexpr std::size_t width = sizeof(T) / (facet::detail::is_complex<T> ? 2 : 1);
@@ -117,7 +107,12 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
   const auto piece = allocate(source.size());
   if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
   visit(type(), [&]<class T>(std::type_identity<T>) {
-    if (reordered) gather<T>(shape(), strides_of(header_), stored.data(), order, first, piece);
+    if (reordered) {
+      const auto layout =
+          header_.order == Order::c ? facet::Order::row_major : facet::Order::column_major;
+      gather<T>(shape(), contiguous_strides(Shape(shape()), layout), stored.data(), order, first,
+                piece);
+    }
     if (header_.swapped) swap_bytes<T>(piece);
   });
   if (is_bool) {
@@ -152,7 +147,7 @@ void write_npy(OutputFile& file, ElementType type, std::span<const std::int64_t>
   detail::check_rank(file.path(), shape.size());
   const auto bytes = detail::array_bytes(type, shape);
   if (!bytes) {
-    throw ShapeError(message(file.path().string(), ": the shape ", detail::shape_text(shape),
+    throw ShapeError(message(file.path().string(), ": the shape ", to_string(Shape(shape)),
                              " is negative or too large"));
   }
   file.write(detail::format_npy_header(type, shape, order));

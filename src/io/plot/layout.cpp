@@ -99,7 +99,7 @@ std::string value_text(double value) {
 
 std::vector<std::string> edge_texts(const Axis& axis, const std::vector<std::int64_t>& at) {
   std::vector<std::string> texts(at.size());
-  // One digit more than tells the edges apart keeps even bins looking even.
+  // Edges get one digit more than it takes to tell them apart, so that even bins look even.
   const auto spell = [&](int digits) {
     std::transform(at.begin(), at.end(), texts.begin(), [&](std::int64_t i) {
       if (axis.edge_type() == ElementType::i64) return to_text(axis.edge<std::int64_t>(i));
@@ -108,7 +108,7 @@ std::vector<std::string> edge_texts(const Axis& axis, const std::vector<std::int
       if (axis.edge_type() == ElementType::c128) {
         return message(edge.real(), edge.imag() < 0 ? "" : "+", edge.imag() + 0.0, "j");
       }
-      // What rounding leaves of a uniform edge at zero.
+      // A uniform edge that misses zero only by rounding is shown as 0.
       const bool zero = axis.kind() == AxisKind::uniform && i > 0 && i < axis.bins() &&
                         std::abs(edge.real()) < 0x1p-50 * std::abs(axis.lower());
       if (axis.kind() == AxisKind::edges && to_text(edge.real()).size() < 10) {

@@ -43,7 +43,7 @@ class Figure {
 
   std::string draw() {
     const bool bars = plot_.axes.size() == 1;
-    // Bars get some air above them.
+    // Leave some room above the tallest bar.
     if (bars && raster_.most < 1e308) raster_.most *= 1.05;
     const auto levels = round_ticks(raster_.least, raster_.most, 6);
     const auto up = bars ? levels : Scale(plot_.axes[1]).ticks(6);
@@ -141,11 +141,11 @@ class Figure {
   [[nodiscard]] int shade_at(std::size_t x, std::size_t y) const {
     const double value = raster_.at(x, y);
     if (!std::isfinite(value)) return shades;
-    // The darkest is kept for the least value, so that a bin with one sample shows.
+    // Only the least value gets the darkest shade, so that a bin with one sample shows.
     return static_cast<int>(std::ceil(raster_.level(value) * (shades - 1)));
   }
 
-  /// One path for each shade, with a box for each run of it in a row, keeps the file small.
+  /// To keep the file small, each shade is one path, with one box for each of its runs in a row.
   void draw_cells() {
     std::vector<std::string> paths(shades + 1);
     paths[0] = box(0, 0, width, height);

@@ -43,7 +43,7 @@ std::string paint(std::array<int, 3> color, Colors colors, bool background = fal
   const char* start = background ? "\x1b[48;" : "\x1b[38;";
   if (colors == Colors::full) return message(start, "2;", red, ";", green, ";", blue, "m");
   // The levels of the 6 x 6 x 6 cube are 0, 95, 135, 175, 215 and 255.
-  const auto level = [](int part) { return part < 48 ? 0 : std::max((part - 35) / 40, 1); };
+  const auto level = [](int value) { return value < 48 ? 0 : std::max((value - 35) / 40, 1); };
   return message(start, "5;", 16 + 36 * level(red) + 6 * level(green) + level(blue), "m");
 }
 
@@ -51,8 +51,8 @@ std::string paint(std::array<int, 3> color, Colors colors, bool background = fal
 std::string bar(double length, bool negative) {
   if (negative) return repeated("░", std::max(std::lround(length), 1L));
   constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  const auto parts = std::max(std::lround(length * 8), 1L);
-  return repeated("█", parts / 8).append(eighths.at(parts % 8));
+  const auto count = std::max(std::lround(length * 8), 1L);
+  return repeated("█", count / 8).append(eighths.at(count % 8));
 }
 
 std::string draw_bars(const Plot& plot, const Terminal& terminal) {

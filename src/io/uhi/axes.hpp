@@ -26,7 +26,7 @@ struct StoredAxis {
   bool overflow = false;
 };
 
-/// It may take time and memory for each bin, so check their number first.
+/// Reading may take time and memory for each bin, so check the number of bins first.
 Axis read_axis(const JsonNode& node);
 
 /// What Facet wrote in the `writer_info` of a histogram or an axis.

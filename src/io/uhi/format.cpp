@@ -26,9 +26,9 @@ std::uint64_t mixed(std::uint64_t word) {
 
 }  // namespace
 
-std::string entry_name(const std::string& name, int weight, int part) {
-  if (weight == 0) return part == 0 ? name : name + ": imaginary";
-  return message(name, ": weight ", weight, part == 0 ? "" : ", imaginary");
+std::string entry_name(const std::string& name, int weight, int component) {
+  if (weight == 0) return component == 0 ? name : name + ": imaginary";
+  return message(name, ": weight ", weight, component == 0 ? "" : ", imaginary");
 }
 
 std::vector<double> rising_edges(const Axis& axis) {
@@ -38,7 +38,7 @@ std::vector<double> rising_edges(const Axis& axis) {
   for (std::size_t i = 1; i < edges.size(); ++i) {
     if (edges[i] <= edges[i - 1]) edges[i] = std::nextafter(edges[i - 1], infinity);
   }
-  // Nothing lies above infinity, so there the earlier edges give way.
+  // No double lies above infinity, so edges that repeat there are moved down instead.
   for (std::size_t i = edges.size() - 1; i > 0; --i) {
     if (edges[i - 1] >= edges[i]) edges[i - 1] = std::nextafter(edges[i], -infinity);
   }

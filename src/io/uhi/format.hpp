@@ -17,12 +17,12 @@ namespace facet::io::detail {
 
 inline constexpr int uhi_format = 1;
 
-/// In the order of `AxisKind` and of `Outside`.
+/// In the order of `AxisKind`.
 inline constexpr std::array<std::string_view, 3> axis_kind_names{"uniform", "log", "edges"};
-inline constexpr std::array<std::string_view, 3> outside_names{"drop", "clamp", "flow"};
+using facet::detail::outside_names;
 
-/// The name of the entry that holds one part of one weight: "x", "x: weight 1, imaginary".
-std::string entry_name(const std::string& name, int weight, int part);
+/// The name of the entry that holds one component of one weight: "x", "x: weight 1, imaginary".
+std::string entry_name(const std::string& name, int weight, int component);
 
 /// Doubles that rise strictly, as UHI requires of edges. They are the axis's own, moved apart by
 /// the least amount where they coincide; for complex edges, the bins' numbers.

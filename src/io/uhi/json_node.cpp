@@ -21,7 +21,7 @@ std::string_view take_token(std::string_view& text) {
 }
 
 /// Quotes the numbers that the parser would refuse.
-std::string_view respelt(std::string_view token) {
+std::string_view quote_non_finite(std::string_view token) {
   if (token == "NaN") return R"("nan")";
   const bool negative = token.starts_with('-');
   const std::string_view size = token.substr(negative ? 1 : 0);
@@ -32,11 +32,11 @@ std::string_view respelt(std::string_view token) {
   return token;
 }
 
-/// The text for the parser. That would silently keep the last of two keys that are the same.
+/// Rewrites the text for the parser. It also refuses a repeated key, which the parser would ignore.
 std::string prepared(const std::filesystem::path& path, const std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
-  std::vector<std::set<std::string_view>> keys;  // Of each object that is open.
+  std::vector<std::set<std::string_view>> keys;  // The keys of each open object.
   std::string_view key;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view token = take_token(rest);
@@ -49,7 +49,7 @@ std::string prepared(const std::filesystem::path& path, const std::string_view t
                             " twice; rename or remove one");
     }
     if (token == ":") key = {};
-    plain += respelt(token);
+    plain += quote_non_finite(token);
   }
   return plain;
 }

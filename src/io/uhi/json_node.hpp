@@ -35,9 +35,9 @@ class JsonNode {
 
   [[nodiscard]] const nlohmann::json& value() const { return *value_; }
 
-  template <class... Parts>
-  [[noreturn]] void fail(const Parts&... parts) const {
-    throw FormatError(*file_, facet::detail::message(place_, " ", parts...));
+  template <class... Pieces>
+  [[noreturn]] void fail(const Pieces&... pieces) const {
+    throw FormatError(*file_, facet::detail::message(place_, " ", pieces...));
   }
 
   [[nodiscard]] std::optional<JsonNode> find(const std::string& key) const {

@@ -28,7 +28,7 @@ struct UhiDocument {
   std::filesystem::path path;
   std::int64_t bytes;
   json entries;  ///< By name; a file that is one bare histogram has it as "histogram".
-  std::vector<std::string> names;  ///< of the entries that start a histogram, sorted
+  std::vector<std::string> names;  ///< The entries that start a histogram, sorted.
   std::filesystem::path resolved;  ///< The path is absolute, and has no symbolic link.
 
   [[nodiscard]] JsonNode entry(const std::string& name) const {
@@ -80,8 +80,8 @@ class Entry {
     for (const char* key : arrays()) survey(key);
   }
 
-  /// Whether the storage is no longer what Facet wrote. Python's `uhi` adds histograms, for one,
-  /// and gives the sum the `writer_info` of the first.
+  /// Whether the storage is no longer what Facet wrote. For example, Python's `uhi` adds two
+  /// histograms and gives the sum the `writer_info` of the first.
   [[nodiscard]] bool was_changed() const {
     const auto written = own ? own->find("checksum") : std::nullopt;
     return written && written->text() != checksum.text();
@@ -116,7 +116,7 @@ class Entry {
   std::string_view type;
   Checksum checksum;
   bool all_zero = true;
-  bool all_i64 = true, all_u64 = true;  ///< Such an integer holds each number.
+  bool all_i64 = true, all_u64 = true;  ///< Whether that type holds every stored number.
 
  private:
   void survey(std::string_view key) {
@@ -176,7 +176,7 @@ class Entry {
   std::int64_t cells_ = 1;
 };
 
-/// An entry that holds a later weight or an imaginary part, and so is no histogram of its own.
+/// Whether an entry holds a later weight or an imaginary part, and so is no histogram of its own.
 bool is_continuation(const json& entry) {
   const auto past_first = [&](const char* pointer) {
     const json::json_pointer place(pointer);
@@ -306,9 +306,9 @@ UhiInfo UhiFile::info(std::string_view name) const {
   constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
   stored.tallies = {own["dropped"].integer(0, most), own["nan"].integer(0, most)};
 
-  const int parts = stored.sum == ElementType::c128 ? 2 : 1;
+  const int components = stored.sum == ElementType::c128 ? 2 : 1;
   // Exact sums are always written out, and take far more memory than their text.
-  first.check_claim(stored.options.weights * parts,
+  first.check_claim(stored.options.weights * components,
                     stored.reproducible ? 0 : detail::unstored_cells);
   const auto drop_stale = [&](const detail::Entry& entry) {
     if (!entry.was_changed()) return;
@@ -320,8 +320,9 @@ UhiInfo UhiFile::info(std::string_view name) const {
     }
   };
   drop_stale(first);
-  for (int channel = 1; channel < stored.options.weights * parts; ++channel) {
-    const detail::Entry next(*document_, detail::entry_name(key, channel / parts, channel % parts));
+  for (int channel = 1; channel < stored.options.weights * components; ++channel) {
+    const detail::Entry next(*document_,
+                             detail::entry_name(key, channel / components, channel % components));
     if (detail::read_axes(next) != stored.axes ||
         (next.type == "weighted") != stored.options.squares) {
       next.node.fail("needs the axes and storage of ", detail::json_string(key));

@@ -60,9 +60,9 @@ class Writer {
   }
 
  private:
-  template <class... Parts>
-  void put(const Parts&... parts) {
-    (pending_.append(to_text(parts)), ...);
+  template <class... Pieces>
+  void put(const Pieces&... pieces) {
+    (pending_.append(to_text(pieces)), ...);
     if (pending_.size() < 65536) return;
     write_(pending_);
     pending_.clear();

@@ -33,10 +33,10 @@ using LastSpace = Kokkos::DefaultHostExecutionSpace;
 template <class List, class... Candidates>
 struct Distinct : std::type_identity<List> {};
 
-template <class... Kept, class Next, class... Rest>
-struct Distinct<TypeList<Kept...>, Next, Rest...>
-    : Distinct<std::conditional_t<(std::same_as<Next, Kept> || ...), TypeList<Kept...>,
-                                  TypeList<Kept..., Next>>,
+template <class... Found, class Next, class... Rest>
+struct Distinct<TypeList<Found...>, Next, Rest...>
+    : Distinct<std::conditional_t<(std::same_as<Next, Found> || ...), TypeList<Found...>,
+                                  TypeList<Found..., Next>>,
                Rest...> {};
 
 template <class List>
