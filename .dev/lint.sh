@@ -21,15 +21,6 @@ check_shell() {
     xargs -d '\n' shellcheck --external-sources --check-sourced
 }
 
-# A folder includes only from those before it here, and only the program from io and mpi.
-check_layers() {
-  { grep -HE '^#include (<facet/|"\.\./)' "$@" || true; } | awk -F'[/:<".>]+' '
-    BEGIN { for (i = split("core device exec histogram array sparse ops graph io mpi cli", all, " "); i; --i) layer[all[i]] = i }
-    { from = $1 == "src" ? $2 : $3; for (i = 1; $i != "#include "; ++i); to = $(i + 1) == "facet" ? $(i + 2) : $(i + 1) }
-    layer[to] > layer[from] || (from == "mpi" && to == "io") { print $0 ": " from " may not use " to; bad = 1 }
-    END { exit bad }'
-}
-
 # The sources as the build groups them, which saves reading Kokkos's headers for each.
 units() {
   "$FACET_PYTHON" -c 'import json, sys; print(*{c["file"] for c in json.load(sys.stdin)}, sep="\n")' \
@@ -62,7 +53,7 @@ lint() {
   fi
   need_python
   check '\.([ch]pp|cu)$' format_cpp
-  check '^(include|src)/.*\.[ch]pp$' check_layers
+  check '^(include|src)/.*\.[ch]pp$' "$FACET_PYTHON" .dev/layers.py
   check '^(dev|\.ci/run|\.dev/(qemu|gpu/nvcc)|.*\.sh)$' check_shell
   check '\.py$' python_module ruff format --quiet --diff
   check '\.py$' python_module ruff check --quiet
