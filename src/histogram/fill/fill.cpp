@@ -67,8 +67,8 @@ bool reserve_partition(const Instance& gpu, const FillJob& job) {
   return !state.partition_refused;
 }
 
-/// The elements before the first from which a GPU can load 16 bytes at a time, if the column is so
-/// long that they repay a kernel of their own.
+/// The number of elements before the column's first 16-byte boundary, from which a GPU's loads are
+/// wide. It is 0 unless the column is long enough to repay a second launch.
 std::int64_t unaligned_head(const RawColumn& column) {
   if (column.stride != 1 || column.size < 1 << 25) return 0;
   const std::size_t bytes = (16 - reinterpret_cast<std::uintptr_t>(column.data) % 16) % 16;

@@ -16,10 +16,10 @@ namespace {
 
 constexpr std::int64_t kibibyte = 1024;
 
-/// The replicas of a thread's copy may take this much: about the nearest cache.
+/// The replicas of a thread's copy may take this much, which is about a core's L1 cache.
 constexpr auto replicated_bytes = static_cast<std::int64_t>(host_chains * replica_bytes);
 
-/// Counters narrow to a byte where four would outgrow this: about the second cache.
+/// Counters take one byte where four would outgrow this, which is about a core's L2 cache.
 constexpr std::int64_t wide_counter_bytes = 384 * kibibyte;
 
 /// The samples that repay waking a host thread.
@@ -51,7 +51,7 @@ FillPolicy in_thread_copies(const FillProblem& problem, std::int64_t samples_eac
   policy.copy_cells = static_cast<std::uint32_t>(cells);
   const std::int64_t bytes = cells * problem.words_per_cell * policy.word_bytes * policy.replicas;
   policy.clears_lazily = bytes > replicated_bytes;
-  // The range of cells in use follows the copy.
+  // The last bytes record which range of the copy's cells is in use.
   policy.bytes_per_worker = divide_up(bytes + std::int64_t{sizeof(Share)}, 128) * 128;
   return policy;
 }
@@ -166,7 +166,8 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   policy.edge_bytes = cache(problem.edge_bytes);
 
   if (policy.strategy == Strategy::team_copies) {
-    // A warp's equal counts are added at once, but sums wait or retry when threads collide.
+    // Counts need no replicas, since the hardware merges the equal increments of a warp. Sums wait
+    // or retry when threads collide.
     const std::int64_t useful = std::min(counts ? 1 : 128, policy.team_size);
     const std::int64_t repaid = items_each / words;
     policy.replicas = std::bit_floor(static_cast<std::uint32_t>(
@@ -176,8 +177,8 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
     policy.slots = static_cast<std::uint32_t>(room / (policy.word_bytes + 4));
     policy.slot_step = 0xffffffffU / policy.slots + 1;
     policy.passes = count_passes(device, problem);
-    // Replicas take up half of the cache before flat data shows itself, which matters only where
-    // the cache could hold a good part of the sums.
+    // With flat data, the replicas waste half of the cache. That matters only where the cache could
+    // have held a good share of the sums.
     if (problem.traits().real && words > 3 * std::int64_t{policy.slots}) {
       policy.replicas = 8;
     }
@@ -188,7 +189,7 @@ FillPolicy in_teams(const DeviceLimits& device, const FillProblem& problem) {
   return policy;
 }
 
-/// Nothing, if the cells are too many or the memory too little.
+/// Returns nothing if the cells are too many, or the memory is too small.
 std::optional<FillPolicy> in_partitions(const DeviceLimits& device, const FillProblem& problem) {
   // A sample travels as 16 bits, and one team counts the cells of a partition in its scratch
   // memory.
@@ -215,7 +216,8 @@ std::optional<FillPolicy> in_partitions(const DeviceLimits& device, const FillPr
   policy.staging_offset = static_cast<std::uint32_t>(
       divide_up(static_cast<std::int64_t>(policy.bytes_per_worker), 8) * 8);
   policy.bytes_per_worker = policy.staging_offset + staging_bytes;
-  // The smaller a partition's room, the more of it is left as a margin against chance.
+  // A round leaves a margin for partitions that get more than the mean. A small partition needs a
+  // wider one.
   policy.round_items = staged / 8 * std::min(std::countr_zero(policy.partition_capacity) - 1, 6);
 
   policy.workers = std::min(policy.workers, 2 * device.compute_units);

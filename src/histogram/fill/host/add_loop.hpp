@@ -39,7 +39,7 @@ struct Lookahead {
 
   Lookahead() = default;
 
-  /// For a fill from sample `begin` on.
+  /// Looks ahead of a fill that starts at sample `begin`.
   Lookahead(const Locator& locator, const Samples& samples, int channels, std::int64_t begin) {
     const int rank = locator.lookups.rank;
     for (int i = 0; i < rank + channels && stream_count < std::ssize(streams); ++i) {
@@ -59,8 +59,8 @@ struct Lookahead {
     }
   }
 
-  /// Lets the next loop guess the block from `begin` into `into`, if a whole one comes before
-  /// `end`.
+  /// Tells the next adding loop to guess the cells of the block at `begin`, and store them in
+  /// `into`. It does so only if that whole block lies before `end`.
   void aim(std::int64_t begin, std::int64_t end, std::uint32_t* into) {
     next_sample = begin;
     guesses = lookup != nullptr && end - begin >= block_size ? into : nullptr;
@@ -74,7 +74,7 @@ struct Lookahead {
   Stream streams[4]{};
   int stream_count = 0;
 
-  // Set for one uniform axis of contiguous floats.
+  // These are set only for one uniform axis of contiguous floats.
   const Lookup* lookup = nullptr;
   const RawColumn* keys = nullptr;
 
@@ -83,7 +83,9 @@ struct Lookahead {
   bool guessed = false;
 };
 
-/// Calls `meanwhile(i)` before each turn of the chains, which starts at sample `i`.
+/// Calls `add(i, chain)` for each sample. Consecutive samples go to different chains, whose
+/// additions need not wait for each other. Before each group of chains, it calls `meanwhile(i)`
+/// with the group's first sample.
 template <int Streams, class Meanwhile, class Add>
 inline void in_chains(int count, Lookahead ahead, Meanwhile meanwhile, Add add) {
   constexpr int chains = host_chains;
@@ -115,7 +117,7 @@ template <class Stored, class Real, class Add>
   in_chains<2>(block_size, ahead, guess, add);
 }
 
-/// Calls `add(i, chain)` for each sample of a block, with the chains taking turns.
+/// As above, with whatever work `ahead` has to do in the meantime.
 template <class Add>
 inline void in_chains(int count, Lookahead& ahead, const Add& add) {
   if (ahead.guesses != nullptr && !std::exchange(ahead.guessed, true)) {

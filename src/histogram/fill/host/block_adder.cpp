@@ -35,7 +35,8 @@ const Weight* read_weights(const RawColumn& column, std::int64_t begin, int coun
 /// Adds weights to the exact sums of `limit` cells, whose digits are `stride` words apart.
 void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
                  const std::uint32_t* cells, const double* weights, int count, Lookahead& ahead) {
-  // Other samples add nothing to a cell that is surely cleared: in a copy, one past the last.
+  // A sample that is in no cell adds zero, so the loop needs no branch. It adds that to a cell that
+  // is certain to have been cleared: in a copy, the one past the last.
   const std::uint64_t spare = stride > limit ? limit : 0;
   alignas(64) std::uint64_t places[block_size];
   alignas(64) std::uint64_t lows[block_size];
@@ -48,7 +49,8 @@ void add_exactly(std::int64_t* words, std::uint32_t stride, std::uint32_t limit,
     lows[i] = static_cast<std::uint64_t>(split.value.low);
     highs[i] = split.value.high + (split.value.low >> 63);
   }
-  // With the low part unsigned and the digit's sign bit flipped, the carry is the processor's own.
+  // The low word is taken as unsigned and the digit's sign bit is flipped, so the processor's carry
+  // flag gives the carry.
   std::int64_t* above = words + stride;
   in_chains(count, ahead, [&, words, above](int i, int /*chain*/) {
     const std::uint64_t place = places[i];
@@ -182,7 +184,7 @@ CellRange BlockAdder::leave_out(const std::uint8_t* mask) {
 
 void BlockAdder::inspect(CellRange range) {
   const std::uint32_t cells = state_.sums.cells;
-  std::uint32_t end = range.greatest + 1;  // of the cells with samples
+  std::uint32_t end = range.greatest + 1;  // No sample is in a cell from here on.
   if (range.greatest >= cells) {
     end = 0;
     int dropped = 0;

@@ -69,7 +69,7 @@ class BlockAdder {
   FillPolicy policy_;
   const AccumulatorTraits& traits_;
   Sums target_;              ///< the thread's copy, or the result
-  Share* in_use_ = nullptr;  ///< of a copy that is cleared as the samples reach its cells
+  Share* in_use_ = nullptr;  ///< The cleared cells, if the copy is cleared lazily.
   std::int64_t dropped_ = 0, nans_ = 0;
 
   alignas(64) std::uint32_t blocks_[2][block_size];

@@ -47,7 +47,8 @@ CellRange guess_all(const Lookup& shared, Tables tables, const Real* __restrict 
   });
 }
 
-/// For a uniform axis and many doubts, as when the samples were rounded to its edges.
+/// Compares each key with its nearest uniform edge. That is faster where many guesses are in doubt,
+/// as when the samples were rounded to the edges.
 template <class Real>
 CellRange compare_all(const Lookup& shared, const Real* __restrict keys, int count,
                       std::uint32_t* __restrict indices) {

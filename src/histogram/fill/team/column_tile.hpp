@@ -22,9 +22,9 @@ struct TilePlace {
   static constexpr int pack = Pack;
 
   std::int64_t first;
-  int gap;  ///< from one pack to the next
+  int gap;  ///< The distance from one pack to the next.
 
-  int left;  ///< the samples from `first` to the end of the share, cut off past the tile
+  int left;  ///< The samples from `first` to the end of the share or of this step.
 
   KOKKOS_FORCEINLINE_FUNCTION int offset(int i) const { return i / pack * gap + i % pack; }
   KOKKOS_FORCEINLINE_FUNCTION bool whole() const { return offset(Size - 1) < left; }
@@ -62,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load(const T* data, std::int64_t stride,
     for (int i = 0; i < Size; i += Pack) {
       const auto* place = reinterpret_cast<const Packet*>(data + tile.first + tile.offset(i));
       const Packet packet = load_once(place);
-      // Narrow samples alone leave too few bytes on their way to keep the memory busy.
+      // With narrow samples, the loads alone keep too few bytes in flight to saturate the memory.
       if constexpr (Prefetches && sizeof(T) <= 4) {
         prefetch_on_gpu(reinterpret_cast<std::uintptr_t>(place) +
                         sizeof(T) * Size / Pack * tile.gap);

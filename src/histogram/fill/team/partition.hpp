@@ -41,7 +41,8 @@ struct Partitioning {
     return place << partition_bits | ((partition - 37 * place) & (partitions - 1));
   }
 
-  /// A partition holds the rounds of one team after another.
+  /// The room of one partition in the workspace. It has all rounds of the first team, then those of
+  /// the second, and so on.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t partition_quads() const {
     return static_cast<std::uint32_t>(teams * rounds) << quad_bits;
   }
@@ -52,7 +53,7 @@ struct Partitioning {
   int quad_bits;
   int teams, rounds;
   Quad* quads;
-  int* stored_rounds;  ///< by each team
+  int* stored_rounds;  ///< How many rounds each team has stored.
 };
 
 /// Gathers samples by partition in scratch memory, and stores them a round at a time.
@@ -102,7 +103,8 @@ struct Sorter {
       const std::int64_t end = Kokkos::min(begin + round_items, share.end);
       columns.locate(team, {first + begin, first + end}, adder, sort);
       team.team_barrier();
-      // Where most samples are in a run or out of range, a few rounds go together.
+      // If few samples were staged, as with a spike, the next round adds to them before they are
+      // stored.
       std::uint32_t waiting = 0;
       for (int partition = 0; partition < 8; ++partition) waiting += lengths[partition];
       team.team_barrier();
