@@ -13,15 +13,27 @@ from pathlib import Path
 # Each subject in order, with the private headers that it shares.
 SHARED: dict[str, list[str]] = {
     "core": ["*"],
-    "device": [],
+    "device": ["backend/probe.hpp", "backend/sycl.hpp"],
     "exec": ["*"],
-    "histogram": [],
-    "array": [],
+    "histogram": [
+        "axis/axis_data.hpp",
+        "binning/summary.hpp",
+        "fill/fill.hpp",
+        "fill/host/driver.hpp",
+    ],
+    "array": ["storage.hpp"],
     "sparse": [],
-    "expression": [],
+    "expression": [
+        "bytecode.hpp",
+        "evaluate.hpp",
+        "fill/fused_fill.hpp",
+        "numbers.hpp",
+        "opcodes.hpp",
+        "reducer.hpp",
+    ],
     "runtime": [],
-    "graph": [],
-    "io": [],
+    "graph": ["parse/nodes.hpp", "parse/scanner.hpp"],
+    "io": ["text.hpp"],
     "mpi": [],
     "cli": [],
 }
