@@ -4,3 +4,4 @@
 #include <facet/core/error.hpp>
 #include <facet/core/float16.hpp>
 #include <facet/core/limits.hpp>
+#include <facet/core/order.hpp>

@@ -14,16 +14,16 @@ namespace {
 using detail::message;
 
 /// The bytes that elements span, counted from element 0.
-struct Reach {
+struct ByteRange {
   std::int64_t begin = 0, end = 0;
 
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
 };
 
-Reach reach_of(ElementType type, const Shape& shape, const ArrayStrides& strides) {
+ByteRange byte_range_of(ElementType type, const Shape& shape, const ArrayStrides& strides) {
   if (std::ranges::count(shape, 0) > 0) return {};
   constexpr std::int64_t farthest = std::int64_t{1} << 55;  // Sums of bytes then fit 63 bits.
-  Reach reach{0, 1};
+  ByteRange range{0, 1};
   for (int d = 0; d < shape.rank(); ++d) {
     std::int64_t step = 0;
     if (__builtin_mul_overflow(shape[d] - 1, strides[d], &step) || step >= farthest ||
@@ -31,14 +31,14 @@ Reach reach_of(ElementType type, const Shape& shape, const ArrayStrides& strides
       throw ShapeError(message("the shape ", to_string(shape), " with the strides ",
                                to_string(strides), " spans more than can be addressed"));
     }
-    (step < 0 ? reach.begin : reach.end) += step;
+    (step < 0 ? range.begin : range.end) += step;
   }
   const auto bytes = static_cast<std::int64_t>(size_of(type));
-  return {reach.begin * bytes, reach.end * bytes};
+  return {range.begin * bytes, range.end * bytes};
 }
 
-Reach reach_of(const Array& array) {
-  return reach_of(array.type(), array.shape(), array.strides());
+ByteRange byte_range_of(const Array& array) {
+  return byte_range_of(array.type(), array.shape(), array.strides());
 }
 
 void check_aligned(const void* data, ElementType type, std::size_t alignment) {
@@ -56,7 +56,7 @@ void check_axis(const Array& array, int axis) {
 
 detail::ArrayStorage::~ArrayStorage() {
   try {
-    order->retire(buffer);
+    order->free_after_work(buffer);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
   }
 }
@@ -74,7 +74,7 @@ Array::Array(const Buffer& buffer, ElementType type, const Shape& shape, Order o
     : Array([&] {
         const ArrayStrides strides = contiguous_strides(shape, order);
         const auto owner =
-            std::make_shared<Buffer>(buffer.part(0, reach_of(type, shape, strides).size()));
+            std::make_shared<Buffer>(buffer.part(0, byte_range_of(type, shape, strides).size()));
         const void* constant = buffer.data();
         return buffer.writable()
                    ? wrap(buffer.location(), buffer.data(), type, shape, strides, owner)
@@ -88,12 +88,12 @@ Array Array::wrap(const Location& location, void* data, ElementType type, const 
     throw ShapeError(message("the shape ", to_string(shape), " and the strides ",
                              to_string(strides), " differ in rank"));
   }
-  const Reach reach = reach_of(type, shape, strides);
+  const ByteRange range = byte_range_of(type, shape, strides);
   if (data == nullptr && size > 0) throw ValueError("the array's elements are null");
   check_aligned(data, type, size_of(type) / (kind_of(type) == ElementKind::complex ? 2 : 1));
   auto* first = static_cast<std::byte*>(data);
   Array array(std::make_shared<detail::ArrayStorage>(
-                  location, Buffer(location, first + reach.begin, reach.size(), std::move(owner))),
+                  location, Buffer(location, first + range.begin, range.size(), std::move(owner))),
               type, shape, Order::row_major);
   array.data_ = first;
   array.strides_ = strides;
@@ -137,10 +137,10 @@ bool Array::writable() const {
 }
 
 Buffer Array::buffer() const {
-  const Reach reach = reach_of(*this);
-  void* first = data_ + reach.begin;
-  if (storage_->buffer.writable()) return {location(), first, reach.size(), storage_};
-  return {location(), static_cast<const void*>(first), reach.size(), storage_};
+  const ByteRange range = byte_range_of(*this);
+  void* first = data_ + range.begin;
+  if (storage_->buffer.writable()) return {location(), first, range.size(), storage_};
+  return {location(), static_cast<const void*>(first), range.size(), storage_};
 }
 
 Array Array::slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t step) const {
@@ -153,12 +153,12 @@ Array Array::slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t 
                              begin, " to ", end, " in steps of ", step));
   }
   const std::int64_t count = begin == end ? 0 : (end - begin - (step > 0 ? 1 : -1)) / step + 1;
-  Array part = *this;
-  part.shape_[axis] = count;
-  part.size_ = element_count(part.shape_);
-  if (count > 1) part.strides_[axis] *= step;
-  if (part.size_ > 0) part.data_ += begin * strides_[axis] * std::int64_t(size_of(type_));
-  return part;
+  Array result = *this;
+  result.shape_[axis] = count;
+  result.size_ = element_count(result.shape_);
+  if (count > 1) result.strides_[axis] *= step;
+  if (result.size_ > 0) result.data_ += begin * strides_[axis] * std::int64_t(size_of(type_));
+  return result;
 }
 
 Array Array::at(int axis, std::int64_t index) const {
@@ -166,14 +166,14 @@ Array Array::at(int axis, std::int64_t index) const {
   if (index < 0 || index >= shape_[axis]) {
     throw ShapeError(message("axis ", axis, " of the ", to_string(*this), " has no index ", index));
   }
-  Array part = slice(axis, index, index + 1);
-  part.shape_ = part.strides_ = {};
+  Array result = slice(axis, index, index + 1);
+  result.shape_ = result.strides_ = {};
   for (int d = 0; d < rank(); ++d) {
     if (d == axis) continue;
-    part.shape_.push_back(shape_[d]);
-    part.strides_.push_back(strides_[d]);
+    result.shape_.push_back(shape_[d]);
+    result.strides_.push_back(strides_[d]);
   }
-  return part;
+  return result;
 }
 
 Array Array::transposed() const {
@@ -233,9 +233,9 @@ std::string to_string(const Array& array) {
 
 bool may_overlap(const Array& left, const Array& right) {
   const auto bounds = [](const Array& array) {
-    const Reach reach = reach_of(array);
+    const ByteRange range = byte_range_of(array);
     const auto* first = static_cast<const std::byte*>(array.data());
-    return std::pair(first + reach.begin, first + reach.end);
+    return std::pair(first + range.begin, first + range.end);
   };
   const auto [a, b] = std::pair(bounds(left), bounds(right));
   const std::less<> before;

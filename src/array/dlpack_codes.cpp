@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int32_t dlpack_cpu = 1;
 
-/// Of type 0 if there is no number.
+/// DLPack's device for a location. Its type is 0 if DLPack has no number for it.
 DlpackDevice numbered(const Location& location) {
   const DlpackCodes gpu = dlpack_codes();
   if (location.memory == MemoryKind::device && !is_host(location.instance)) {

@@ -11,9 +11,7 @@ void Shape::refuse_rank() {
 }
 
 std::string to_string(const Shape& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape) text += message(text.empty() ? "" : ", ", extent);
-  return message("(", text, shape.rank() == 1 ? ",)" : ")");
+  return message("(", detail::join_text(shape, ", "), shape.rank() == 1 ? ",)" : ")");
 }
 
 std::int64_t element_count(const Shape& shape) {

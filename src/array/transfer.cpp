@@ -31,17 +31,13 @@ struct Gather {
 };
 
 Event gather(const Instance& instance, const Array& to, const Array& from,
-             const std::shared_ptr<Retired>& retired) {
+             const std::shared_ptr<DeferredFrees>& frees) {
   Gather kernel{static_cast<char*>(to.data()), static_cast<const char*>(from.data()),
                 static_cast<std::int64_t>(size_of(from.type())), from.rank()};
   std::ranges::copy(from.shape(), kernel.extents);
   std::ranges::copy(from.strides(), kernel.strides);
-  Work work(instance, retired);
-  work.use(to, true);
-  work.use(from, false);
-  work.start();
-  for_each(instance, "facet::gather", from.size(), kernel);
-  return work.finish();
+  const auto launch = [&] { for_each(instance, "facet::gather", from.size(), kernel); };
+  return run_in_order(instance, {&from, 1}, {&to, 1}, launch, frees);
 }
 
 /// Calls `body` with a vector of the edges on the host.
@@ -57,23 +53,19 @@ auto with_edges(const Array& edges, const Body& body) {
 
 }  // namespace
 
-Event transfer(const Array& to, const Array& from, const std::shared_ptr<Retired>& retired) {
+Event transfer(const Array& to, const Array& from, const std::shared_ptr<DeferredFrees>& frees) {
   if (to.size() == 0) return {};
   if (!from.is_contiguous(order_of(to))) {
-    if (!to.is_contiguous()) return transfer(to.transposed(), from.transposed(), retired);
+    if (!to.is_contiguous()) return transfer(to.transposed(), from.transposed(), frees);
     const Instance& instance = from.location().instance;
-    if (reaches(instance, to.location())) return gather(instance, to, from, retired);
+    if (reaches(instance, to.location())) return gather(instance, to, from, frees);
     const Array packed = Array::allocate(from.location(), from.type(), from.shape());
-    gather(instance, packed, from, retired);
-    return transfer(to, packed, retired);
+    gather(instance, packed, from, frees);
+    return transfer(to, packed, frees);
   }
   const Instance instance = instance_for_copy(to.location(), from.location());
-  Work work(instance, retired);
-  work.use(to, true);
-  work.use(from, false);
-  work.start();
-  queue_copy(instance, to.buffer(), from.buffer());
-  return work.finish();
+  const auto copy = [&] { queue_copy(instance, to.buffer(), from.buffer()); };
+  return run_in_order(instance, {&from, 1}, {&to, 1}, copy, frees);
 }
 
 }  // namespace detail

@@ -14,8 +14,8 @@ thread_local const Work* innermost_work = nullptr;
 
 }  // namespace
 
-Work::Work(const Instance& instance, std::shared_ptr<Retired> retired)
-    : instance_(instance), outer_(innermost_work), retired_(std::move(retired)) {
+Work::Work(const Instance& instance, std::shared_ptr<DeferredFrees> frees)
+    : instance_(instance), outer_(innermost_work), frees_(std::move(frees)) {
   uses_.reserve(8);
   innermost_work = this;
 }
@@ -27,7 +27,7 @@ Work::~Work() {
   }
   innermost_work = outer_;
   if (uses_.empty()) return;
-  // There is no event for these, and one that is done would take the place of their earlier work.
+  // These uses have no event. An empty one would hide their earlier work, so the host waits for it.
   try {
     if (queues_work(instance_)) fence(instance_, "facet::event");
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
@@ -36,7 +36,7 @@ Work::~Work() {
 }
 
 void Work::use(const Array& array, bool writes) {
-  // In the order of their addresses, so that of two threads that want the same, one gets all.
+  // The uses are sorted by address, so that if two threads want the same Arrays, one gets them all.
   const auto place = std::ranges::lower_bound(uses_, array.impl_storage(), {}, &Use::storage);
   if (place != uses_.end() && place->storage == array.impl_storage()) {
     place->writes = place->writes || writes;
@@ -50,17 +50,19 @@ void Work::adopt(const Array& array) { uses_.push_back({array.impl_storage(), tr
 void Work::keep(const std::shared_ptr<ArrayStorage>& storage) {
   if (std::ranges::find(uses_, storage, &Use::storage) != uses_.end()) return;
   uses_.push_back({storage, true, false, false});
-  while (!storage->order->try_enter(instance_, true)) storage->order->wait_to_enter(true);
-  uses_.back().entered = true;
+  while (!storage->order->try_lock(instance_, true)) storage->order->wait_until_lockable(true);
+  uses_.back().locked = true;
 }
 
-/// Returns the use that another thread is in the way of, or null.
-auto Work::enter_all_or_none() -> const Use* {
+/// Takes all locks and returns null, or takes none and returns a use that another thread blocks.
+auto Work::try_lock_all() -> const Use* {
   for (Use& use : uses_) {
-    use.entered = use.storage->order->try_enter(instance_, use.writes);
-    if (use.entered) continue;
+    use.locked = use.storage->order->try_lock(instance_, use.writes);
+    if (use.locked) continue;
     for (Use& earlier : uses_) {
-      if (std::exchange(earlier.entered, false)) earlier.storage->order->withdraw(earlier.writes);
+      if (std::exchange(earlier.locked, false)) {
+        earlier.storage->order->unlock_unused(earlier.writes);
+      }
     }
     return &use;
   }
@@ -68,38 +70,37 @@ auto Work::enter_all_or_none() -> const Use* {
 }
 
 void Work::start() {
-  // A work that holds nothing while it waits cannot keep the thread that it waits for from going
-  // on.
-  while (const Use* busy = enter_all_or_none()) busy->storage->order->wait_to_enter(busy->writes);
-  marks_ = mark_start(instance_);
-  if (!marks_) started_ = std::chrono::steady_clock::now();
+  // The work holds no lock while it waits, so it cannot block the thread that it waits for.
+  while (const Use* busy = try_lock_all()) busy->storage->order->wait_until_lockable(busy->writes);
+  gpu_event_ = record_start(instance_);
+  if (!gpu_event_) started_ = std::chrono::steady_clock::now();
   running_ = true;
 }
 
 Event Work::finish() {
   running_ = false;
   Event::Duration elapsed{};
-  if (marks_) {
-    mark_end(*marks_);
+  if (gpu_event_) {
+    record_end(*gpu_event_);
   } else {
     if (queues_work(instance_)) fence(instance_, "facet::event");
     elapsed = std::chrono::steady_clock::now() - started_;
   }
-  Event event(std::move(marks_), elapsed);
-  // The event of an outer write is going to take the place of this one, so it must come after it.
-  for (const Work* outer = outer_; outer != nullptr && event.marks_; outer = outer->outer_) {
+  Event event(std::move(gpu_event_), elapsed);
+  // The event of an outer write will replace this event, so the outer instance must wait for it.
+  for (const Work* outer = outer_; outer != nullptr && event.gpu_event_; outer = outer->outer_) {
     if (outer->writes_what_is_used_by(*this)) event.precede(outer->instance_);
   }
   release(event);
-  if (retired_ && event.marks_) retired_->note(event);
+  if (frees_ && event.gpu_event_) frees_->note(event);
   return event;
 }
 
 void Work::release(const Event& event) {
   for (; !uses_.empty(); uses_.pop_back()) {
     Use& use = uses_.back();
-    if (use.fresh) use.storage->order->initialise(event, retired_);
-    if (std::exchange(use.entered, false)) use.storage->order->leave(use.writes, event, retired_);
+    if (use.fresh) use.storage->order->initialise(event, frees_);
+    if (std::exchange(use.locked, false)) use.storage->order->unlock(use.writes, event, frees_);
   }
 }
 
@@ -112,16 +113,27 @@ bool Work::writes_what_is_used_by(const Work& inner) const {
 
 const Work* Work::innermost() { return innermost_work; }
 
-Holders Work::holders_among(const Work* work, const WorkOrder& order) {
-  Holders holders;
+LockHolders Work::holders_among(const Work* work, const WorkOrder& order) {
+  LockHolders holders;
   for (; work != nullptr; work = work->outer_) {
     for (const Use& use : work->uses_) {
-      if (use.entered && use.storage->order.get() == &order) {
+      if (use.locked && use.storage->order.get() == &order) {
         ++(use.writes ? holders.writers : holders.readers);
       }
     }
   }
   return holders;
+}
+
+Event run_in_order(const Instance& instance, std::span<const Array> reads,
+                   std::span<const Array> writes, const std::function<void()>& body,
+                   const std::shared_ptr<DeferredFrees>& frees) {
+  Work work(instance, frees);
+  for (const Array& array : reads) work.use(array, false);
+  for (const Array& array : writes) work.use(array, true);
+  work.start();
+  body();
+  return work.finish();
 }
 
 }  // namespace facet::detail

@@ -7,9 +7,11 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -19,19 +21,19 @@ namespace facet::detail {
 /// Whether a kernel may still be running when its launch returns.
 bool queues_work(const Instance& instance);
 
-/// Memory that its Arrays have left while a GPU still works on it.
-class Retired {
+/// Holds the memory of dropped Arrays until the GPU has finished its work on them.
+class DeferredFrees {
  public:
-  void keep(Buffer buffer, std::vector<Event> work);
+  void defer(Buffer buffer, std::vector<Event> work);
 
   /// Notes the latest work of a call.
   void note(const Event& event);
 
-  /// Lets go of the memory whose work is done. Freeing a View waits for all work on its GPU, so
-  /// this does nothing while a call's work is still running, unless much has gathered.
+  /// Frees the memory whose work is done. Freeing a View waits for all work on its GPU, so
+  /// this does nothing while a call's work is still running, unless much memory has gathered.
   void sweep();
 
-  /// Waits for the work, and lets go of all.
+  /// Waits for the work, and frees all the memory.
   void drain();
 
  private:
@@ -47,12 +49,11 @@ class Retired {
   std::vector<Entry> entries_;
   std::atomic<bool> empty_ = true;
   std::size_t bytes_ = 0;
-  std::vector<Event> latest_;  ///< of each instance that may be busy
+  std::vector<Event> latest_;  ///< the latest event of each instance that may be busy
 };
 
-/// The calls that are inside a `WorkOrder`, which they enter before they queue their work and leave
-/// afterwards.
-struct Holders {
+/// Counts the calls that hold the lock of a `WorkOrder`. A call holds it while it queues its work.
+struct LockHolders {
   int readers = 0;
   int writers = 0;
 
@@ -60,30 +61,29 @@ struct Holders {
   [[nodiscard]] bool exclude(bool writes) const { return writers > 0 || (writes && readers > 0); }
 };
 
-/// The order of the work on some memory. On the host it is a lock for one writing thread or many
-/// reading ones, in which a thread never waits for itself. For a GPU it keeps the events of the
-/// last write and of the reads since.
+/// The order of the work on some memory. Among host threads it is a recursive readers-writer lock.
+/// For a GPU it also keeps the event of the last write, and those of the reads since then.
 ///
 /// A function that waits for other threads throws `Error` if they in turn wait for this one.
 class WorkOrder {
  public:
-  /// False if another thread is in the way. Otherwise `instance` waits for the queued work that
-  /// conflicts.
-  [[nodiscard]] bool try_enter(const Instance& instance, bool writes);
+  /// Returns false if another thread holds a conflicting lock. Otherwise it locks, and makes
+  /// `instance` wait for the queued work that conflicts.
+  [[nodiscard]] bool try_lock(const Instance& instance, bool writes);
 
-  /// Waits for a moment at which `try_enter` would succeed.
-  void wait_to_enter(bool writes);
+  /// Waits for a moment at which `try_lock` would succeed.
+  void wait_until_lockable(bool writes);
 
-  /// Leaves with no work queued.
-  void withdraw(bool writes);
+  /// Unlocks when no work was queued.
+  void unlock_unused(bool writes);
 
-  /// Leaves, and notes the work that was queued since the entry.
-  void leave(bool writes, const Event& event, const std::shared_ptr<Retired>& retired);
+  /// Unlocks, and notes the event of the work that was queued under the lock.
+  void unlock(bool writes, const Event& event, const std::shared_ptr<DeferredFrees>& frees);
 
   /// Notes the first work on memory that no one else has yet.
-  void initialise(const Event& event, const std::shared_ptr<Retired>& retired);
+  void initialise(const Event& event, const std::shared_ptr<DeferredFrees>& frees);
 
-  /// The caller is going to queue work of its own on `instance`.
+  /// Makes `instance` wait for the work so far, and notes an `ExternalUse` on it.
   void lend(const Instance& instance, bool writes);
 
   /// Waits for the work that has been queued.
@@ -92,12 +92,14 @@ class WorkOrder {
   /// Whether `instance` could overwrite memory that no one else has, with no wait.
   bool is_free_for(const Instance& instance);
 
-  /// Hands a buffer with unfinished work to the `Retired` of the last call. If that is gone, it
-  /// waits for the work. Either way the caller may then drop the buffer.
-  void retire(const Buffer& buffer);
+  /// Hands a buffer with unfinished work to the `DeferredFrees` of the last call. If that is gone,
+  /// it waits for the work. Either way the caller may then drop the buffer.
+  void free_after_work(const Buffer& buffer);
 
  private:
-  struct Loan {
+  /// Work that the user queues through a View or a pointer. Facet cannot see where it ends, so the
+  /// next use of the memory records an event on its instance.
+  struct ExternalUse {
     Instance instance;
     bool writes;
     std::thread::id thread;
@@ -108,17 +110,17 @@ class WorkOrder {
   [[nodiscard]] std::vector<Event> pending() const;
   void remove_holder(bool writes);
   void precede(const Instance& instance, bool writes);
-  void settle_loan();
+  void record_external_use();
   void note(bool writes, const Event& event);
 
   std::mutex mutex_;
-  std::condition_variable left_;
-  Holders holders_;
+  std::condition_variable unlocked_;
+  LockHolders holders_;
 
   Event written_;
   std::vector<Event> read_;
-  std::optional<Loan> loan_;
-  std::weak_ptr<Retired> retired_;
+  std::optional<ExternalUse> external_use_;
+  std::weak_ptr<DeferredFrees> frees_;
 };
 
 /// One call's work on an instance: name the Arrays, `start`, queue the kernels, and `finish`. After
@@ -126,18 +128,18 @@ class WorkOrder {
 /// the works of a thread nest, and each lives on that thread's stack.
 class Work {
  public:
-  explicit Work(const Instance& instance, std::shared_ptr<Retired> retired = {});
+  explicit Work(const Instance& instance, std::shared_ptr<DeferredFrees> frees = {});
   Work(const Work&) = delete;
   Work& operator=(const Work&) = delete;
   ~Work();
 
-  /// Before `start`.
+  /// Names an Array that the work reads or writes. Call it before `start`.
   void use(const Array& array, bool writes);
 
-  /// After `start`: a new Array that this work writes first.
+  /// Names a new Array, which needs no lock because no one else has it. Call it after `start`.
   void adopt(const Array& array);
 
-  /// After `start`: any other memory that it writes.
+  /// Locks any other memory that the work writes. Call it after `start`.
   void keep(const std::shared_ptr<ArrayStorage>& storage);
 
   void start();
@@ -146,28 +148,34 @@ class Work {
   /// The calling thread's latest work that still lives, or null.
   static const Work* innermost();
 
-  /// The entries into `order` of `work`, which may be null, and of the works around it.
-  static Holders holders_among(const Work* work, const WorkOrder& order);
+  /// Counts the locks on `order` that `work`, which may be null, and the works around it hold.
+  static LockHolders holders_among(const Work* work, const WorkOrder& order);
 
  private:
   struct Use {
     std::shared_ptr<ArrayStorage> storage;
     bool writes;
-    bool entered;
+    bool locked;
     bool fresh;
   };
 
-  [[nodiscard]] const Use* enter_all_or_none();
+  [[nodiscard]] const Use* try_lock_all();
   [[nodiscard]] bool writes_what_is_used_by(const Work& inner) const;
   void release(const Event& event);
 
   const Instance& instance_;
   const Work* outer_;
-  std::shared_ptr<Retired> retired_;
+  std::shared_ptr<DeferredFrees> frees_;
   std::vector<Use> uses_;
-  std::shared_ptr<Marks> marks_;
+  std::shared_ptr<GpuEvent> gpu_event_;
   std::chrono::steady_clock::time_point started_;
   bool running_ = false;
 };
+
+/// Calls `body`, which queues kernels on `instance`, as one `Work` that reads and writes these
+/// Arrays.
+Event run_in_order(const Instance& instance, std::span<const Array> reads,
+                   std::span<const Array> writes, const std::function<void()>& body,
+                   const std::shared_ptr<DeferredFrees>& frees = {});
 
 }  // namespace facet::detail

@@ -11,14 +11,14 @@
 namespace facet::detail {
 namespace {
 
-/// A thread that waits to enter an order. Only a kernel that makes calls of its own waits while it
-/// is inside other orders, so only such kernels can wait for each other in a ring.
+/// A thread that waits to lock a `WorkOrder`. Only a kernel that makes calls of its own waits while
+/// it holds other locks, so only such kernels can deadlock.
 class Waiter {
  public:
-  /// Throws `Error` if the wait would close a ring.
+  /// Throws `Error` if the wait would close a cycle of waiting threads.
   Waiter(const WorkOrder& order, bool writes) : order_(order), writes_(writes) {
     const std::lock_guard lock(mutex);
-    if (would_close_ring()) {
+    if (would_deadlock()) {
       throw Error(
           "kernels on several threads each wait for an Array that the call of another one holds; "
           "give a call all the Arrays that its kernel reads as inputs, and all that it writes as "
@@ -38,7 +38,7 @@ class Waiter {
     return Work::holders_among(other.work_, order_).exclude(writes_);
   }
 
-  [[nodiscard]] bool would_close_ring() const {
+  [[nodiscard]] bool would_deadlock() const {
     std::vector<const Waiter*> reached{this};
     for (std::size_t i = 0; i < reached.size(); ++i) {
       const Waiter& waiter = *reached[i];
@@ -62,21 +62,21 @@ class Waiter {
 
 }  // namespace
 
-void Retired::keep(Buffer buffer, std::vector<Event> work) {
+void DeferredFrees::defer(Buffer buffer, std::vector<Event> work) {
   const std::lock_guard lock(mutex_);
   entries_.push_back({std::move(buffer), std::move(work)});
   bytes_ += entries_.back().buffer.size();
   empty_ = false;
 }
 
-void Retired::note(const Event& event) {
+void DeferredFrees::note(const Event& event) {
   const std::lock_guard lock(mutex_);
   add_latest(latest_, event);
 }
 
 template <class Predicate>
-void Retired::release_while(const Predicate& is_finished) {
-  std::vector<Entry> released;  // Their owners go after the lock, since they may be Arrays too.
+void DeferredFrees::release_while(const Predicate& is_finished) {
+  std::vector<Entry> released;  // These are freed after the unlock, since an owner may be an Array.
   const std::lock_guard lock(mutex_);
   const auto end = std::find_if_not(entries_.begin(), entries_.end(), [&](const Entry& entry) {
     return std::all_of(entry.work.begin(), entry.work.end(), is_finished);
@@ -87,7 +87,7 @@ void Retired::release_while(const Predicate& is_finished) {
   empty_ = entries_.empty();
 }
 
-void Retired::sweep() {
+void DeferredFrees::sweep() {
   if (empty_) return;
   const auto is_done = [](const Event& event) { return event.done(); };
   std::unique_lock lock(mutex_);
@@ -97,14 +97,14 @@ void Retired::sweep() {
   release_while(is_done);
 }
 
-void Retired::drain() {
+void DeferredFrees::drain() {
   release_while([](const Event& event) { return event.wait(), true; });
 }
 
 bool WorkOrder::admits(bool writes) const {
   if (!holders_.exclude(writes)) return true;
-  const Holders own = Work::holders_among(Work::innermost(), *this);
-  const Holders others{holders_.readers - own.readers, holders_.writers - own.writers};
+  const LockHolders own = Work::holders_among(Work::innermost(), *this);
+  const LockHolders others{holders_.readers - own.readers, holders_.writers - own.writers};
   return !others.exclude(writes);
 }
 
@@ -112,11 +112,11 @@ std::unique_lock<std::mutex> WorkOrder::lock_when_admitted(bool writes) {
   std::unique_lock lock(mutex_);
   if (admits(writes)) return lock;
   const Waiter waiter(*this, writes);
-  left_.wait(lock, [&] { return admits(writes); });
+  unlocked_.wait(lock, [&] { return admits(writes); });
   return lock;
 }
 
-bool WorkOrder::try_enter(const Instance& instance, bool writes) {
+bool WorkOrder::try_lock(const Instance& instance, bool writes) {
   const std::lock_guard lock(mutex_);
   if (!admits(writes)) return false;
   precede(instance, writes);
@@ -124,58 +124,61 @@ bool WorkOrder::try_enter(const Instance& instance, bool writes) {
   return true;
 }
 
-void WorkOrder::wait_to_enter(bool writes) { lock_when_admitted(writes).unlock(); }
+void WorkOrder::wait_until_lockable(bool writes) { lock_when_admitted(writes).unlock(); }
 
 void WorkOrder::remove_holder(bool writes) {
   --(writes ? holders_.writers : holders_.readers);
-  left_.notify_all();
+  unlocked_.notify_all();
 }
 
-void WorkOrder::withdraw(bool writes) {
+void WorkOrder::unlock_unused(bool writes) {
   const std::lock_guard lock(mutex_);
   remove_holder(writes);
 }
 
-void WorkOrder::leave(bool writes, const Event& event, const std::shared_ptr<Retired>& retired) {
+void WorkOrder::unlock(bool writes, const Event& event,
+                       const std::shared_ptr<DeferredFrees>& frees) {
   const std::lock_guard lock(mutex_);
   remove_holder(writes);
   // The event covers what the call's own kernel did with a View.
-  if (loan_ && loan_->thread == std::this_thread::get_id()) loan_.reset();
-  if (retired && event.marks_) retired_ = retired;
+  if (external_use_ && external_use_->thread == std::this_thread::get_id()) external_use_.reset();
+  if (frees && event.gpu_event_) frees_ = frees;
   note(writes, event);
 }
 
-void WorkOrder::initialise(const Event& event, const std::shared_ptr<Retired>& retired) {
-  loan_.reset();
-  if (retired && event.marks_) retired_ = retired;
+void WorkOrder::initialise(const Event& event, const std::shared_ptr<DeferredFrees>& frees) {
+  external_use_.reset();
+  if (frees && event.gpu_event_) frees_ = frees;
   note(true, event);
 }
 
 void WorkOrder::lend(const Instance& instance, bool writes) {
-  // Not after readers: a kernel may well take a View of its input that is not const.
+  // This does not wait for readers, since a kernel may take a View of its input that is not const.
   const auto lock = lock_when_admitted(false);
   precede(instance, writes);
-  if (queues_work(instance)) loan_ = Loan{instance, writes, std::this_thread::get_id()};
+  if (queues_work(instance)) {
+    external_use_ = ExternalUse{instance, writes, std::this_thread::get_id()};
+  }
 }
 
 std::vector<Event> WorkOrder::pending() const {
   std::vector<Event> events = read_;
-  if (written_.marks_) events.push_back(written_);
+  if (written_.gpu_event_) events.push_back(written_);
   return events;
 }
 
 void WorkOrder::wait() {
   auto lock = lock_when_admitted(false);
-  settle_loan();
+  record_external_use();
   const std::vector<Event> events = pending();
   lock.unlock();
   for (const Event& event : events) event.wait();
 }
 
 bool WorkOrder::is_free_for(const Instance& instance) {
-  settle_loan();
+  record_external_use();
   const auto comes_first = [&](const Event& event) {
-    return !event.marks_ || is_on(*event.marks_, instance) || event.done();
+    return !event.gpu_event_ || is_on_stream_of(*event.gpu_event_, instance) || event.done();
   };
   return comes_first(written_) && std::ranges::all_of(read_, comes_first);
 }
@@ -184,32 +187,32 @@ void WorkOrder::note(bool writes, const Event& event) {
   if (writes) {
     written_ = event;
     read_.clear();
-  } else if (event.marks_) {
+  } else if (event.gpu_event_) {
     add_latest(read_, event);
   }
 }
 
-void WorkOrder::settle_loan() {
-  if (!loan_) return;
-  note(loan_->writes, Event::record(loan_->instance));
-  loan_.reset();
+void WorkOrder::record_external_use() {
+  if (!external_use_) return;
+  note(external_use_->writes, Event::record(external_use_->instance));
+  external_use_.reset();
 }
 
 void WorkOrder::precede(const Instance& instance, bool writes) {
-  settle_loan();
+  record_external_use();
   written_.precede(instance);
   if (!writes) return;
   for (const Event& event : read_) event.precede(instance);
 }
 
-void WorkOrder::retire(const Buffer& buffer) {
+void WorkOrder::free_after_work(const Buffer& buffer) {
   std::unique_lock lock(mutex_);
   try {
-    if (const auto retired = retired_.lock()) {
+    if (const auto frees = frees_.lock()) {
       std::vector<Event> events = pending();
       lock.unlock();
       std::erase_if(events, [](const Event& event) { return event.done(); });
-      if (!events.empty()) retired->keep(buffer, std::move(events));
+      if (!events.empty()) frees->defer(buffer, std::move(events));
       return;
     }
   } catch (const std::bad_alloc&) {

@@ -37,7 +37,7 @@ bool has_extension(std::string_view path, std::string_view extension) {
 }
 
 Array whole_array(io::NpyFile& file, const Shape& shape) {
-  const Order order = file.order() == io::Order::c ? Order::row_major : Order::column_major;
+  const Order order = file.order();
   return Array::wrap(Kokkos::DefaultHostExecutionSpace(), file.read(0, file.size(), file.order()),
                      file.type(), shape, contiguous_strides(shape, order));
 }

@@ -5,35 +5,36 @@
 #include <cstdint>
 #include <memory>
 
-// The events of a back end that has its own. Each call throws `Error` if the device has failed.
+// The events of the GPU back end. Each function throws `Error` if the device has failed.
 namespace facet::detail {
 
-/// The end of some work on an instance, and maybe its start.
-struct Marks;
+/// An event at the end of some work on a stream. A timed one also has an event at the start.
+struct GpuEvent;
 
-/// Marks the start of work. Null if the instance has no events.
-std::shared_ptr<Marks> mark_start(const Instance& instance);
+/// Records the start of timed work. Returns null if the instance has no events.
+std::shared_ptr<GpuEvent> record_start(const Instance& instance);
 
-void mark_end(Marks& marks);
+void record_end(GpuEvent& event);
 
-/// Marks the end of all work so far. Null if the instance has no events.
-std::shared_ptr<Marks> mark(const Instance& instance);
+/// Records the end of all work that is queued so far. Returns null if the instance has no events.
+std::shared_ptr<GpuEvent> record_event(const Instance& instance);
 
-bool has_passed(const Marks& marks);
-void wait_for(const Marks& marks);
+bool is_complete(const GpuEvent& event);
+void synchronize(const GpuEvent& event);
 
-/// From the start to the end, which has passed.
-double seconds_of(const Marks& marks);
+/// The time from the start to the end of a complete event.
+double elapsed_seconds(const GpuEvent& event);
 
-/// Whether the marks are in the instance's own queue, and so come before its later work.
-bool is_on(const Marks& marks, const Instance& instance);
+/// Whether the event is on the instance's own stream, and so comes before its later work.
+bool is_on_stream_of(const GpuEvent& event, const Instance& instance);
 
-bool share_queue(const Marks& left, const Marks& right);
+bool share_stream(const GpuEvent& left, const GpuEvent& right);
 
-/// Makes the instance's later work wait for the end. Only an instance with no events blocks.
-void enqueue_wait(const Instance& instance, const Marks& marks);
+/// Makes the instance's later work wait for the event. This blocks only if the instance has no
+/// events.
+void enqueue_wait(const Instance& instance, const GpuEvent& event);
 
-/// DLPack's numbers for the memory spaces of the GPU back end; 0 for one that it has none for.
+/// DLPack's numbers for the memory spaces of the GPU back end, or 0 where DLPack has none.
 struct DlpackCodes {
   std::int32_t own = 0, shared = 0, pinned = 0;
 };

@@ -137,34 +137,33 @@ void step_past(std::vector<Exact>& edges, const RawColumn& samples) {
 
 }  // namespace
 
-std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std::int64_t minimum) {
+std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std::int64_t minimum,
+                             std::optional<std::int64_t> output_length) {
   if (minimum < 0)
     throw ValueError(message("the minimum length is ", minimum, "; it must not be negative"));
   const auto refuse = [](const auto&... what) {
     throw LimitError(message("bincount: ", what..., " needs more than the limit of ", limits::cells,
                              " elements"));
   };
-  if (minimum > limits::cells) refuse("the minimum length ", minimum);
+  const std::int64_t least = std::max(minimum, output_length.value_or(0));
+  if (least > limits::cells) refuse("the minimum length ", least);
   const Extremes data = find_extremes(exec, values);
-  if (data.empty()) return minimum;
-  if (data.least.major < 0) {
+  if (!data.empty() && data.least.major < 0) {
     throw ValueError(message("bincount takes no negative values, but the least is ",
                              number_text(data.least, ElementType::i64)));
   }
-  if (data.greatest.major >= static_cast<double>(limits::cells))
+  if (!data.empty() && data.greatest.major >= static_cast<double>(limits::cells))
     refuse("the value ", number_text(data.greatest, ElementType::u64));
-  return std::max(minimum, static_cast<std::int64_t>(data.greatest.major) + 1);
+  const std::int64_t length =
+      data.empty() ? least : std::max(least, static_cast<std::int64_t>(data.greatest.major) + 1);
+  if (length <= output_length.value_or(length)) return length;
+  throw ShapeError(message("the output has ", *output_length, " elements, but the value ",
+                           length - 1, " needs ", length));
 }
 
 Axis bincount_axis(std::int64_t length) {
   const std::int64_t bins = std::max<std::int64_t>(length, 1);
   return Axis::uniform(bins, 0, static_cast<double>(bins));
-}
-
-void check_bincount_output(std::int64_t given, std::int64_t needed) {
-  if (given >= needed) return;
-  throw ShapeError(message("the output has ", given, " elements, but the value ", needed - 1,
-                           " needs ", needed));
 }
 
 void check_digitize_output(const RawColumn& indices, const RawColumn& samples) {

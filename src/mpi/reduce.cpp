@@ -29,10 +29,7 @@ struct Workspace {
 
 /// What a histogram keeps from one reduction to the next.
 struct ReductionCache {
-  static ReductionCache& of(State& state) {
-    if (!state.reduction_cache_) state.reduction_cache_ = std::make_shared<ReductionCache>(state);
-    return *state.reduction_cache_;
-  }
+  static ReductionCache& of(State& state) { return *state.extension<ReductionCache>(state); }
 
   explicit ReductionCache(const State& state) {
     for (const Axis& axis : state.axes) layout.add(axis);

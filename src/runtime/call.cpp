@@ -47,7 +47,7 @@ ElementType detail::type_among(const Value& input, std::span<const Value> inputs
 
 std::string_view Call::operation() const { return frame_.operation; }
 
-const Device& Call::device() const { return frame_.site.device(); }
+const Device& Call::device() const { return frame_.resources.device(); }
 
 const Instance& Call::instance() const { return frame_.instance; }
 
@@ -101,7 +101,7 @@ Array Call::output(ElementType type, const Shape& shape, const OutputOptions& op
 void Call::add_output(Value value) { frame_.outputs.push_back(std::move(value)); }
 
 Array Call::scratch(ElementType type, const Shape& shape, Order order) {
-  Array array = frame_.site.take(instance(), type, shape, order);
+  Array array = frame_.resources.take(instance(), type, shape, order);
   frame_.work.adopt(array);
   return array;
 }
@@ -109,7 +109,7 @@ Array Call::scratch(ElementType type, const Shape& shape, Order order) {
 void Call::keep(const Array& array) { frame_.work.keep(array.impl_storage()); }
 
 void Call::keep(const std::shared_ptr<const void>& owner) {
-  // An owner of null must be kept too, so the address is a stand-in, of no bytes.
+  // A Buffer with null data would drop its owner, so this one has a dummy address and no bytes.
   const Buffer holder(instance(), static_cast<const void*>(&frame_), 0, owner);
   frame_.work.keep(std::make_shared<detail::ArrayStorage>(instance(), holder));
 }

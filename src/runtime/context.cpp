@@ -16,14 +16,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "device_resources.hpp"
 #include "frame.hpp"
-#include "site.hpp"
+#include "instance_lock.hpp"
 
 namespace facet {
 namespace {
 
+using detail::DeviceResources;
 using detail::message;
-using detail::Site;
 
 std::string readable_name(const std::type_info& type) {
   const std::unique_ptr<char, decltype(&std::free)> name(
@@ -59,14 +60,14 @@ struct Context::State {
   struct Decision {
     std::shared_ptr<const Table> table;
     const Kernel* kernel;
-    Site* site;
+    DeviceResources* resources;
     std::string log;
   };
 
-  /// The device that an instance runs on; past the last for a GPU that is not visible.
+  /// The position of the device that an instance runs on, or the end if its GPU is not visible.
   [[nodiscard]] std::size_t position_of(const Instance& instance) const {
     std::size_t position = 0;
-    while (position < sites.size() && !sites[position].runs(instance)) ++position;
+    while (position < per_device.size() && !per_device[position].runs(instance)) ++position;
     return position;
   }
 
@@ -94,8 +95,8 @@ struct Context::State {
 
   std::shared_ptr<const Decision> decide(std::string_view operation, std::span<const Value> inputs,
                                          const CallOptions& call);
-  Value fetched(const Value& input, std::size_t index, std::string_view operation, Site& site,
-                const Instance& instance, const CallOptions& call);
+  Value fetched(const Value& input, std::size_t index, std::string_view operation,
+                DeviceResources& resources, const Instance& instance, const CallOptions& call);
 
   void write_log(std::string_view line) {
     const std::lock_guard lock(log_mutex);
@@ -104,11 +105,11 @@ struct Context::State {
 
   ContextOptions options;
   std::vector<Device> devices;
-  std::shared_ptr<detail::Retired> retired = std::make_shared<detail::Retired>();
-  std::deque<Site> sites;
+  std::shared_ptr<detail::DeferredFrees> frees = std::make_shared<detail::DeferredFrees>();
+  std::deque<DeviceResources> per_device;
   std::mutex log_mutex;
 
-  std::mutex mutex;  ///< for the rest
+  std::mutex mutex;  ///< guards the members below
   std::shared_ptr<const Table> table;
   std::unordered_map<std::string, std::shared_ptr<const Decision>> decisions;
   std::uint64_t placements = 0;
@@ -116,7 +117,7 @@ struct Context::State {
 
 auto Context::State::decide(std::string_view operation, std::span<const Value> inputs,
                             const CallOptions& call) -> std::shared_ptr<const Decision> {
-  // The types, the holders and the two texts, in a form that no other call shares.
+  // The cache's key encodes the inputs' types and devices, the operation and the request.
   constexpr char end_of_list = '\xff';
   const std::string_view request = request_of(call);
   std::string key;
@@ -124,7 +125,7 @@ auto Context::State::decide(std::string_view operation, std::span<const Value> i
   key += end_of_list;
   for_each_holder(inputs, call, [&](std::size_t position) { key += static_cast<char>(position); });
   key += end_of_list;
-  // One letter says which form follows.
+  // A letter tells whether the call has an instance, a request or neither.
   key += call.instance ? 'i' : request.empty() ? 'n' : 'r';
   if (call.instance) key += static_cast<char>(position_of(*call.instance));
   key += operation;
@@ -144,7 +145,7 @@ auto Context::State::decide(std::string_view operation, std::span<const Value> i
   constexpr std::size_t most_decisions = 4096;
   if (decisions.size() == most_decisions) decisions.clear();
   auto decision = std::make_shared<const Decision>(Decision{
-      table, &kernels[placement.kernel], &sites[placement.device], std::move(placement.log)});
+      table, &kernels[placement.kernel], &per_device[placement.device], std::move(placement.log)});
   decisions.emplace(std::move(key), decision);
   ++placements;
   return decision;
@@ -152,7 +153,8 @@ auto Context::State::decide(std::string_view operation, std::span<const Value> i
 
 /// The input, with a copy of each part that is out of the instance's reach.
 Value Context::State::fetched(const Value& input, std::size_t index, std::string_view operation,
-                              Site& site, const Instance& instance, const CallOptions& call) {
+                              DeviceResources& resources, const Instance& instance,
+                              const CallOptions& call) {
   std::vector<Array> parts(input.parts().begin(), input.parts().end());
   for (Array& part : parts) {
     if (reaches(instance, part.location())) continue;
@@ -161,12 +163,13 @@ Value Context::State::fetched(const Value& input, std::size_t index, std::string
       const std::size_t from = position_of(source);
       write_log(message("copy of the ", to_string(part), " from ",
                         from < devices.size() ? devices[from].name : to_string(part.location()),
-                        " to ", site.device().name, ": it is input ", index, " of ", operation));
+                        " to ", resources.device().name, ": it is input ", index, " of ",
+                        operation));
     }
     if (!detail::is_host(source)) {
       for (const Event& event : call.after) event.precede(source);
     }
-    part = site.fetch(instance, part);
+    part = resources.fetch(instance, part);
   }
   if (const Composite* composite = input.if_composite()) {
     return Value(Composite{composite->description, std::move(parts)});
@@ -179,14 +182,16 @@ Context::Context(ContextOptions options, Table table) : state_(std::make_unique<
     throw InitializationError("a Context lives between Kokkos::initialize and Kokkos::finalize");
   }
   state_->devices = facet::devices(options.process);
-  for (const Device& device : state_->devices) state_->sites.emplace_back(device, state_->retired);
+  for (const Device& device : state_->devices) {
+    state_->per_device.emplace_back(device, state_->frees);
+  }
   state_->options = std::move(options);
   state_->table = std::make_shared<const Table>(std::move(table));
 }
 
 Context::~Context() {
   try {
-    for (Site& site : state_->sites) site.close();
+    for (DeviceResources& resources : state_->per_device) resources.close();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
   }
 }
@@ -196,7 +201,7 @@ std::span<const Device> Context::devices() const { return state_->devices; }
 Instance Context::instance(std::string_view request) const {
   const std::vector<Device>& all = state_->devices;
   const Device device = select_device({}, {}, {.request = std::string(request), .among = all});
-  return state_->sites[static_cast<std::size_t>(std::ranges::find(all, device) - all.begin())]
+  return state_->per_device[static_cast<std::size_t>(std::ranges::find(all, device) - all.begin())]
       .instance();
 }
 
@@ -225,28 +230,28 @@ Result Context::call(std::string_view operation, std::span<const Value> inputs,
                      const CallOptions& options) {
   State& state = *state_;
   const auto decision = state.decide(operation, inputs, options);
-  Site& site = *decision->site;
-  const Instance& instance = options.instance ? *options.instance : site.instance();
+  DeviceResources& resources = *decision->resources;
+  const Instance& instance = options.instance ? *options.instance : resources.instance();
   check_options(operation, *decision->kernel, options, instance);
   if (state.options.log) state.write_log(decision->log);
 
-  state.retired->sweep();
+  state.frees->sweep();
 
   for (const Event& event : options.after) event.precede(instance);
-  const auto is_near = [&](const Value& input) {
+  const auto is_reachable = [&](const Value& input) {
     return std::ranges::all_of(
         input.parts(), [&](const Array& part) { return reaches(instance, part.location()); });
   };
   std::vector<Value> copies;
-  if (!std::ranges::all_of(inputs, is_near)) {
+  if (!std::ranges::all_of(inputs, is_reachable)) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      copies.push_back(state.fetched(inputs[i], i, operation, site, instance, options));
+      copies.push_back(state.fetched(inputs[i], i, operation, resources, instance, options));
     }
     inputs = copies;
   }
 
-  Result result{{}, {}, &site.device()};
-  detail::Work work(instance, state.retired);
+  Result result{{}, {}, &resources.device()};
+  detail::Work work(instance, state.frees);
   for (const Value& input : inputs) {
     for (const Array& part : input.parts()) work.use(part, false);
   }
@@ -254,26 +259,30 @@ Result Context::call(std::string_view operation, std::span<const Value> inputs,
     for (const Array& part : output.parts()) work.use(part, true);
   }
   work.start();
-  detail::CallFrame frame{operation, site, instance, work, inputs, options, result.outputs};
+  detail::CallFrame frame{operation, resources, instance, work, inputs, options, result.outputs};
   Call call(frame);
-  // Not for a caller's kernel, which might wait for an Array of a thread that waits for its turn.
-  std::optional<detail::Turn> turn;
-  if (decision->kernel->builtin && !detail::is_host(instance)) turn.emplace(instance);
-  // A caller's kernel keeps the caller's traps and rounding.
+  // A caller's kernel takes no lock, because it might wait for an Array of a thread that waits for
+  // that lock. It also keeps the caller's traps and rounding.
+  std::optional<detail::InstanceLock> lock;
   std::optional<detail::DefaultFloatMode> mode;
-  if (decision->kernel->builtin) mode.emplace();
+  if (decision->kernel->builtin) {
+    lock.emplace(instance);
+    mode.emplace();
+  }
   decision->kernel->run(call);
   result.event = work.finish();
   return result;
 }
 
 void Context::release_memory() {
-  for (Site& site : state_->sites) site.release_memory();
+  for (DeviceResources& resources : state_->per_device) resources.release_memory();
 }
 
 ContextStatistics Context::statistics() const {
   ContextStatistics statistics;
-  for (const Site& site : state_->sites) statistics.pool_bytes += site.pool_bytes();
+  for (const DeviceResources& resources : state_->per_device) {
+    statistics.pool_bytes += resources.pool_bytes();
+  }
   const std::lock_guard lock(state_->mutex);
   statistics.placements = state_->placements;
   return statistics;

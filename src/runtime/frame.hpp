@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "array/storage.hpp"
-#include "site.hpp"
+#include "device_resources.hpp"
 
 namespace facet::detail {
 
-/// What lies behind a `Call`.
+/// The state of one `Call`, which lives on the stack of `Context::call`.
 struct CallFrame {
   std::string_view operation;
-  Site& site;
+  DeviceResources& resources;
   const Instance& instance;
   Work& work;
   std::span<const Value> inputs;

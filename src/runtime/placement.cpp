@@ -19,7 +19,7 @@ struct Candidate {
   std::ptrdiff_t inputs_held;
 };
 
-/// The preferences in their order, each as the reason for a choice that it decides.
+/// For each criterion of `merits_of`, the reason that the log gives when that criterion decides.
 constexpr std::array<std::string_view, 6> reasons{
     "it holds the most inputs", "its kernel has the highest priority",
     "Kokkos started on it",     "it has the highest score",
@@ -33,10 +33,8 @@ std::array<std::ptrdiff_t, reasons.size()> merits_of(const Candidate& candidate)
 }
 
 std::string describe_call(const PlacementQuery& query) {
-  std::string types;
-  for (const ElementType type : query.types)
-    types += message(types.empty() ? "" : ", ", name(type));
-  return message(query.operation, "(", types, ")");
+  const auto name_of = [](ElementType type) { return name(type); };
+  return message(query.operation, "(", detail::join_text(query.types, ", ", name_of), ")");
 }
 
 const Kernel* best_kernel(std::span<const Kernel> kernels, DeviceKind kind,
@@ -72,7 +70,7 @@ std::string list_devices(std::span<const Device> machine) {
   return text;
 }
 
-/// Those that match the first of the patterns that any does.
+/// The devices that have a kernel and match a pattern. Only the first pattern with a match counts.
 std::vector<Candidate> find_candidates(std::span<const Device> machine,
                                        std::span<const Kernel> kernels, const PlacementQuery& query,
                                        const std::vector<DevicePattern>& patterns) {
@@ -89,7 +87,7 @@ std::vector<Candidate> find_candidates(std::span<const Device> machine,
   return found;
 }
 
-/// Why the best is better than the next.
+/// The reason why the best candidate beats the second best.
 std::string_view reason_for(const Candidate& best, const std::vector<Candidate>& all) {
   const auto merits = merits_of(best);
   std::optional<std::size_t> decisive;

@@ -8,23 +8,23 @@
 namespace facet::detail {
 namespace {
 
-/// Sixteen sizes for each power of two, so that arrays whose length drifts share blocks.
-std::size_t block_size_for(std::size_t bytes) {
+/// Rounds up to one of sixteen sizes per power of two, so that similar lengths share a size.
+std::size_t size_class_of(std::size_t bytes) {
   const std::size_t unit = std::max<std::size_t>(std::bit_floor(bytes) / 16, 256);
   return (bytes + unit - 1) / unit * unit;
 }
 
 }  // namespace
 
-Pool::Block Pool::find_spare(const Instance& writer, std::size_t size) {
+Pool::OwnedStorage Pool::find_spare(const Instance& writer, std::size_t size) {
   const auto found = spare_.find(size);
   if (found == spare_.end()) return nullptr;
-  std::vector<Block>& blocks = found->second;
-  // The latest is the likeliest to be in cache.
-  for (auto block = blocks.end(); block != blocks.begin();) {
-    if (!(*--block)->order->is_free_for(writer)) continue;
-    Block taken = std::move(*block);
-    blocks.erase(block);
+  std::vector<OwnedStorage>& storages = found->second;
+  // The storage that came back last is the likeliest to be in cache.
+  for (auto storage = storages.end(); storage != storages.begin();) {
+    if (!(*--storage)->order->is_free_for(writer)) continue;
+    OwnedStorage taken = std::move(*storage);
+    storages.erase(storage);
     spare_bytes_ -= size;
     return taken;
   }
@@ -34,11 +34,11 @@ Pool::Block Pool::find_spare(const Instance& writer, std::size_t size) {
 Array Pool::take(const Instance& home, const Instance& writer, ElementType type, const Shape& shape,
                  Order order) {
   const std::size_t size =
-      block_size_for(static_cast<std::size_t>(element_count(shape)) * size_of(type));
+      size_class_of(static_cast<std::size_t>(element_count(shape)) * size_of(type));
   std::unique_lock lock(mutex_);
-  Block block = find_spare(writer, size);
-  if (block) {
-    block->location.instance = home;
+  OwnedStorage storage = find_spare(writer, size);
+  if (storage) {
+    storage->location.instance = home;
   } else {
     constexpr std::size_t slack = std::size_t{64} << 20U;
     const std::size_t needed = used_bytes_ + size;
@@ -46,27 +46,27 @@ Array Pool::take(const Instance& home, const Instance& writer, ElementType type,
     lock.unlock();
     if (holds_too_much) trim();
     const Location location(home, memory_);
-    block = std::make_unique<ArrayStorage>(location, Buffer::allocate(location, "pool", size));
+    storage = std::make_unique<ArrayStorage>(location, Buffer::allocate(location, "pool", size));
     lock.lock();
   }
   used_bytes_ += size;
   peak_bytes_ = std::max(peak_bytes_, used_bytes_);
   lock.unlock();
   const auto deleter = [pool = shared_from_this()](ArrayStorage* last) {
-    pool->give_back(Block(last));
+    pool->give_back(OwnedStorage(last));
   };
-  return {std::shared_ptr<ArrayStorage>(block.release(), deleter), type, shape, order};
+  return {std::shared_ptr<ArrayStorage>(storage.release(), deleter), type, shape, order};
 }
 
-void Pool::give_back(Block block) noexcept {
-  const std::size_t size = block->buffer.size();
+void Pool::give_back(OwnedStorage storage) noexcept {
+  const std::size_t size = storage->buffer.size();
   const std::lock_guard lock(mutex_);
   used_bytes_ -= size;
   if (closed_) return;
   try {
-    spare_[size].push_back(std::move(block));
+    spare_[size].push_back(std::move(storage));
     spare_bytes_ += size;
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the storage is freed instead
   }
 }
 
@@ -76,7 +76,7 @@ void Pool::trim() {
   spare_bytes_ = 0;
   lock.unlock();
   for (const auto& entry : spare) {
-    for (const Block& block : entry.second) block->order->wait();
+    for (const OwnedStorage& storage : entry.second) storage->order->wait();
   }
 }
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/operations/builtin.hpp"
-
 namespace facet {
 namespace {
 
@@ -27,30 +25,10 @@ bool Kernel::takes(std::span<const ElementType> types) const {
 }
 
 std::string to_string(const Kernel& kernel) {
-  std::string inputs;
-  for (const TypeSet types : kernel.inputs) {
-    inputs += message(inputs.empty() ? "" : ", ", to_string(types));
-  }
+  const std::string inputs =
+      detail::join_text(kernel.inputs, ", ", [](TypeSet types) { return to_string(types); });
   return message(name(kernel.kind), " (", inputs, kernel.variadic ? "..." : "", "), priority ",
                  kernel.priority);
-}
-
-Table Table::builtin() {
-  Table table;
-  detail::add_elementwise(table);
-  detail::add_histograms(table);
-#ifdef FACET_RUNTIME_HAS_SPARSE
-  detail::add_sparse(table);
-#endif
-  return table;
-}
-
-void detail::add_everywhere(Table& table, std::string_view operation, Kernel kernel) {
-  kernel.builtin = true;
-  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu}) {
-    kernel.kind = kind;
-    table.add(operation, kernel);
-  }
 }
 
 void Table::add(std::string_view operation, Kernel kernel) {
@@ -70,8 +48,7 @@ std::vector<std::string> Table::operations() const {
 
 std::span<const Kernel> Table::kernels(std::string_view operation) const {
   if (const auto found = kernels_.find(operation); found != kernels_.end()) return found->second;
-  std::string names;
-  for (const auto& entry : kernels_) names += message(names.empty() ? "" : ", ", entry.first);
+  const std::string names = detail::join_text(operations(), ", ");
   throw UnknownOperationError(message("there is no operation '", operation, "'; there are ",
                                       names.empty() ? "none" : names));
 }

@@ -1,5 +1,5 @@
-facet_add_test(ops SOURCES context.cpp evaluator.cpp histograms.cpp opcodes.cpp placement.cpp
-               threads.cpp LIBRARIES Facet::runtime)
+facet_add_test(ops SOURCES any_histogram.cpp context.cpp evaluator.cpp histograms.cpp opcodes.cpp
+               placement.cpp threads.cpp LIBRARIES Facet::runtime)
 if(TARGET Facet::sparse)
   facet_add_unit(facet_test_ops main sparse.cpp)
 endif()

@@ -72,6 +72,13 @@ void read_sums(const Exec& exec, const facet::Histogram<double, 2>& plane,
       facet::quantiles(exec, line, {0.5}));
 }
 
+void fill_from_arrays(const Exec& exec, const facet::Histogram<double, 2>& typed,
+                      const facet::Array& array, const View<int*>& x) {
+  typed.fill(exec, array, x, facet::ones);
+  typed.fill(exec, std::vector{array, array});
+  facet::AnyHistogram(exec, typed).fill(array, std::vector{array}, facet::ones);
+}
+
 void reduce_over_ranks(const Exec& exec, const facet::Histogram<double, 2>& local,
                        const facet::AnyHistogram& total) {
   facet::mpi::allreduce(exec, MPI_COMM_WORLD, local, total);

@@ -25,12 +25,12 @@ concept StridedLayout =
 
 /// Elements whose type, shape and device are known at run time.
 ///
-/// Copies and parts of an Array share its elements, as with a View, and the order of the work on
+/// Copies and slices of an Array share its elements, as with a View, and the order of the work on
 /// them: Facet lets each use wait for the last write, and a write for the reads too, whatever their
 /// instances and threads.
 class Array {
  public:
-  /// Shows a buffer's bytes, with element 0 at its start. Throws `ShapeError` if the elements do
+  /// Wraps a buffer's bytes, with element 0 at its start. Throws `ShapeError` if the elements do
   /// not lie within it, and `ValueError` if they are not aligned.
   Array(const Buffer& buffer, ElementType type, const Shape& shape, Order order = Order::row_major);
 
@@ -54,7 +54,7 @@ class Array {
                     const Shape& shape, const ArrayStrides& strides,
                     std::shared_ptr<const void> owner = {});
 
-  /// Uninitialised elements. Throws `OutOfMemoryError`.
+  /// Allocates uninitialised elements. Throws `OutOfMemoryError`.
   static Array allocate(const Location& location, ElementType type, const Shape& shape,
                         Order order = Order::row_major);
 
@@ -85,17 +85,17 @@ class Array {
   /// through them is not ordered either.
   [[nodiscard]] Buffer buffer() const;
 
-  // Parts, with no copy. Each throws `ShapeError` for an axis or index that is out of range.
+  // These share the elements. Each throws `ShapeError` for an axis or index that is out of range.
 
   /// Indices `begin`, `begin + step` and so on along an axis, up to but not including `end`. For a
   /// negative step, -1 is the end before index 0.
   [[nodiscard]] Array slice(int axis, std::int64_t begin, std::int64_t end,
                             std::int64_t step = 1) const;
 
-  /// One index along an axis, which the result lacks.
+  /// The elements at one index along an axis. The result lacks that axis.
   [[nodiscard]] Array at(int axis, std::int64_t index) const;
 
-  /// With the axes in reverse order.
+  /// The same elements, with the axes in reverse order.
   [[nodiscard]] Array transposed() const;
 
   /// The same elements, in row-major order. Throws `ShapeError` unless they are contiguous.
@@ -201,4 +201,13 @@ std::string to_string(const Array& array);
 /// Whether the bytes that the two span have any in common.
 bool may_overlap(const Array& left, const Array& right);
 
+namespace detail {
+
+class ColumnList;
+
+/// Lets `fill` take an Array: a vector is one column, and an N × D Array is D columns. Throws
+/// `ShapeError` for another rank.
+void append_columns(ColumnList& list, const Array& array);
+
+}  // namespace detail
 }  // namespace facet

@@ -11,15 +11,15 @@
 
 namespace facet {
 
-/// Bytes on a device that is known at run time: owned, borrowed, or none. Copies share the bytes,
+/// Bytes on a device that is known at run time: they are owned or borrowed. Copies share the bytes,
 /// and a `const Buffer` leaves them writable, as with a View.
 class Buffer {
  public:
-  /// None: null, and of no size.
+  /// An empty buffer, whose data is null.
   Buffer() = default;
 
-  /// Borrows the caller's memory, and keeps `owner` for as long as any copy lives. Reads nothing.
-  /// Null gives none. Memory given as `const` is never written.
+  /// Borrows the caller's memory, and keeps `owner` for as long as any copy lives. It reads
+  /// nothing, and null gives an empty buffer. Memory given as `const` is never written.
   Buffer(Location location, void* data, std::size_t size, std::shared_ptr<const void> owner = {});
   Buffer(Location location, const void* data, std::size_t size,
          std::shared_ptr<const void> owner = {});
@@ -39,7 +39,7 @@ class Buffer {
   [[nodiscard]] bool writable() const { return writable_; }
   explicit operator bool() const { return data_ != nullptr; }
 
-  /// Throws `ValueError` for none.
+  /// Throws `ValueError` if the data is null.
   [[nodiscard]] const Location& location() const;
 
   /// `size` bytes from `offset` on, with the same owner. Throws `ShapeError` if there are fewer.

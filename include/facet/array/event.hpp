@@ -13,12 +13,12 @@ class Event;
 
 namespace detail {
 
-struct Marks;
+struct GpuEvent;
 struct ArrayStorage;
 class Work;
 class WorkOrder;
 
-/// Adds an event that is a back end's own to a list, in place of earlier ones on its instance.
+/// Adds a GPU's event to a list, and removes the earlier events of its stream.
 void add_latest(std::vector<Event>& events, const Event& event);
 
 }  // namespace detail
@@ -30,13 +30,13 @@ class Event {
  public:
   using Duration = std::chrono::duration<double>;
 
-  /// One that is done.
+  /// An event that is done.
   Event() = default;
 
   /// The end of all that has been queued on `instance`. A back end with no events fences it.
   static Event record(const Instance& instance);
 
-  /// Does not block.
+  /// Does not storage.
   [[nodiscard]] bool done() const;
 
   void wait() const;
@@ -44,8 +44,8 @@ class Event {
   /// Makes later work on `instance` wait for this. On a GPU with events, the host goes on.
   void precede(const Instance& instance) const;
 
-  /// Waits, and tells how long the call's work took once its dependencies were done. Zero for an
-  /// event from `record`.
+  /// Waits, and tells how long the call's work took once its dependencies were done. That is zero
+  /// for an event from `record`.
   [[nodiscard]] Duration elapsed() const;
 
  private:
@@ -53,10 +53,10 @@ class Event {
   friend class detail::WorkOrder;
   friend void detail::add_latest(std::vector<Event>& events, const Event& event);
 
-  Event(std::shared_ptr<const detail::Marks> marks, Duration elapsed)
-      : marks_(std::move(marks)), elapsed_(elapsed) {}
+  Event(std::shared_ptr<const detail::GpuEvent> gpu_event, Duration elapsed)
+      : gpu_event_(std::move(gpu_event)), elapsed_(elapsed) {}
 
-  std::shared_ptr<const detail::Marks> marks_;
+  std::shared_ptr<const detail::GpuEvent> gpu_event_;
   Duration elapsed_{};
 };
 

@@ -21,7 +21,7 @@ class UnreachableError : public Error {
 
 /// The memory spaces of a device.
 enum class MemoryKind : std::uint8_t {
-  device,  ///< Its own, which for a host space is `HostSpace`.
+  device,  ///< The device's own memory, which for a host space is `HostSpace`.
   shared,  ///< `SharedSpace`
   pinned   ///< `SharedHostPinnedSpace`
 };

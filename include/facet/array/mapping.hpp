@@ -9,7 +9,8 @@
 namespace facet {
 namespace detail {
 
-/// After the work on `buffer`: itself if the host reaches it, and else a copy on the host.
+/// Waits for the work on `buffer`, and returns it if the host reaches it, or else a copy on the
+/// host.
 Buffer on_host(const Buffer& buffer);
 
 }  // namespace detail
@@ -20,8 +21,8 @@ template <class T>
   requires std::is_trivially_copyable_v<T> || Element<T>
 class [[nodiscard]] Mapping {
  public:
-  /// Waits for the buffer's instance. None maps to null. Throws `ValueError` if the buffer is
-  /// read-only and `T` is not `const`.
+  /// Waits for the buffer's instance. An empty buffer maps to null. Throws `ValueError` if the
+  /// buffer is read-only and `T` is not `const`.
   explicit Mapping(Buffer buffer) : buffer_(std::move(buffer)) {
     if constexpr (!std::is_const_v<T>) detail::check_writable(buffer_);
     host_ = detail::on_host(buffer_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/core/limits.hpp>
+#include <facet/core/order.hpp>
 
 #include <algorithm>
 #include <array>
@@ -12,8 +13,8 @@
 
 namespace facet {
 
-/// A number for each dimension of an array: its extents, or its strides in elements. None at all
-/// stand for a scalar.
+/// A number for each dimension of an array: its extents, or its strides in elements. A scalar
+/// has no numbers.
 class Shape {
  public:
   Shape() = default;
@@ -50,9 +51,6 @@ class Shape {
 
 using ArrayStrides = Shape;
 
-/// Which index runs fastest in memory: the last, as in C and `LayoutRight`, or the first.
-enum class Order : std::uint8_t { row_major, column_major };
-
 /// As NumPy prints it: "()", "(3,)", "(2, 3)".
 std::string to_string(const Shape& shape);
 
@@ -63,7 +61,7 @@ std::int64_t element_count(const Shape& shape);
 /// The strides of an array with no gaps. Throws as `element_count` does.
 ArrayStrides contiguous_strides(const Shape& shape, Order order = Order::row_major);
 
-/// The shape to which both stretch by NumPy's rule. Throws `ShapeError` if there is none.
+/// The shape to which both broadcast by NumPy's rule. Throws `ShapeError` if there is none.
 Shape broadcast(const Shape& left, const Shape& right);
 
 }  // namespace facet

@@ -29,10 +29,10 @@ struct ExecutorOptions {
   std::string device{};
   std::optional<Instance> instance{};
 
-  /// Without it, each operation is a call of its own.
+  /// If this is false, each operation is a call of its own.
   bool fuse = true;
 
-  /// The most plans that are kept. The one that has gone unused for longest makes room.
+  /// The most plans in the cache. The least recently used one makes room for a new one.
   std::size_t plans = 64;
 
   /// The most runs that may wait for inputs.
@@ -49,10 +49,10 @@ class RunResult {
   /// The same, and `TypeError` if it is no Array.
   [[nodiscard]] Array array(std::string_view name) const { return (*this)[name].array(); }
 
-  /// In the order of the graph's outputs.
+  /// All outputs, in the graph's order.
   [[nodiscard]] const std::vector<Value>& values() const { return values_; }
 
-  /// One for each call that the run made.
+  /// An event for each call that the run made.
   [[nodiscard]] const std::vector<Event>& events() const { return events_; }
 
   /// Blocks until all its work is done.
@@ -76,7 +76,7 @@ struct PlanReport {
 struct ExecutorStatistics {
   std::uint64_t hits = 0;
   std::uint64_t misses = 0;  ///< Plans that were built.
-  std::size_t plans = 0;     ///< Those that are kept now.
+  std::size_t plans = 0;     ///< Plans that are in the cache now.
 };
 
 /// Runs a copy of a graph in a context, which must outlive it. It builds a plan for each
@@ -117,7 +117,7 @@ class Executor {
 
   [[nodiscard]] ExecutorStatistics statistics() const;
 
-  /// The kept plans, from the latest used on.
+  /// The cached plans, with the most recently used first.
   [[nodiscard]] std::vector<PlanReport> plans() const;
 
  private:

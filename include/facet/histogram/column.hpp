@@ -8,6 +8,8 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <ranges>
 #include <span>
 
@@ -48,15 +50,31 @@ class Column {
 inline constexpr struct Ones {
 } ones;
 
+namespace detail {
+
+class ColumnList;
+
+/// The customisation point for a higher layer, whose `Array` declares such an `append_columns`.
+template <class T>
+concept CustomColumn =
+    requires(ColumnList& list, const T& column) { append_columns(list, column); };
+
+template <class T>
+concept CustomColumns =
+    CustomColumn<T> || (std::ranges::range<T> && CustomColumn<std::ranges::range_value_t<T>>);
+
+}  // namespace detail
+
 /// One column: a View of rank 1 or a `Column`, in memory that `Exec` reaches.
 template <class T, class Exec>
 concept ColumnOn = SampleView<T, Exec> || (Reaches<Exec, typename T::memory_space> &&
                                            std::same_as<T, Column<typename T::memory_space>>);
 
-/// Any number of columns: one, `ones`, an N × D View, or a range of columns.
+/// Any number of columns: one, `ones`, an N × D View, an `Array`, or a range of columns or Arrays.
 template <class T, class Exec>
 concept ColumnsOn = ColumnOn<T, Exec> || std::same_as<T, Ones> || SampleView<T, Exec, 2> ||
-                    (std::ranges::range<T> && ColumnOn<std::ranges::range_value_t<T>, Exec>);
+                    (std::ranges::range<T> && ColumnOn<std::ranges::range_value_t<T>, Exec>) ||
+                    detail::CustomColumns<T>;
 
 namespace detail {
 
@@ -64,6 +82,12 @@ template <class T>
 RawColumn raw_column(const T& column) {
   return Column<typename T::memory_space>(column).impl_raw();
 }
+
+/// Orders a fill among the other work on its custom columns.
+struct ColumnOrdering {
+  virtual ~ColumnOrdering() = default;
+  virtual void run(const Instance& exec, const std::function<void()>& fill) const = 0;
+};
 
 /// The columns of a call's arguments, in order.
 class ColumnList {
@@ -75,11 +99,18 @@ class ColumnList {
 
   [[nodiscard]] std::span<const RawColumn> span() const { return {columns_.data(), size_}; }
 
+  /// Throws `LimitError` for more columns than any histogram takes.
+  void push(const RawColumn& column);
+
+  std::unique_ptr<ColumnOrdering> ordering;  ///< Null unless `append_columns` has set it.
+
  private:
   template <class T>
   void append(const T& argument) {
     if constexpr (std::same_as<T, Ones>) {
-      push({.size = -1, .type = sample_type(ElementType::i8), .constant = 1});
+      push({.size = columns_[0].size, .type = sample_type(ElementType::i8), .constant = 1});
+    } else if constexpr (CustomColumn<T>) {
+      append_columns(*this, argument);
     } else if constexpr (requires { requires Kokkos::is_view_v<T> && T::rank() == 2; }) {
       for (std::size_t d = 0; d < argument.extent(1); ++d) {
         push({argument.size() == 0 ? argument.data() : argument.data() + d * argument.stride(1),
@@ -93,9 +124,6 @@ class ColumnList {
       for (const auto& column : argument) append(column);
     }
   }
-
-  /// Throws `LimitError` for more columns than any histogram takes.
-  void push(const RawColumn& column);
 
   std::array<RawColumn, limits::rank + limits::weights> columns_;
   std::size_t size_ = 0;

@@ -20,20 +20,22 @@ namespace facet {
 
 namespace detail {
 
+/// The type in which weights of type `Weight` are summed.
+template <class Weight>
+using SumFor = std::conditional_t<
+    is_complex<Weight>, Kokkos::complex<double>,
+    std::conditional_t<!std::integral<Weight>, double,
+                       std::conditional_t<std::unsigned_integral<Weight> && sizeof(Weight) == 8,
+                                          std::uint64_t, std::int64_t>>>;
+
 template <class... Weights>
 struct SumOf : std::type_identity<std::int64_t> {};
 
 template <class Weights>
-struct SumOf<Weights> {
-  using Weight = typename Weights::non_const_value_type;
-  using Integer = std::conditional_t<std::unsigned_integral<Weight> && sizeof(Weight) == 8,
-                                     std::uint64_t, std::int64_t>;
-  using type =  // NOLINT(readability-identifier-naming)
-      std::conditional_t<is_complex<Weight>, Kokkos::complex<double>,
-                         std::conditional_t<std::integral<Weight>, Integer, double>>;
-};
+struct SumOf<Weights> : std::type_identity<SumFor<typename Weights::non_const_value_type>> {};
 
-/// One axis per element of `bins`, from the leading columns; `weights` more columns follow.
+/// Chooses an axis for each element of `bins` from the first columns. The last `weights` columns
+/// are the weights.
 std::vector<Axis> choose_axes(const Instance& exec, std::span<const RawColumn> columns,
                               std::span<const Bins> bins, std::size_t weights);
 

@@ -16,8 +16,6 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
-#include <numeric>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,20 +26,21 @@ namespace facet {
 template <class Body, int Dimensions, class Sink>
 concept ItemBody = detail::takes_items<Body, Sink>(std::make_index_sequence<Dimensions>{});
 
-/// Sums per cell over `Rank` axes, in `Memory`, kept from one fill to the next.
+/// Sums per cell over `Rank` axes, in `Memory`. Each fill adds to them.
 ///
 /// Copies share their sums, as Views do; `copy_to` makes new ones. Work is queued on the instance
-/// that is passed, and only those members block that say so or allocate. As for a View, the caller
-/// orders work on one histogram that comes from different instances or threads.
+/// that is passed. A member blocks only if it says so, or allocates. As for a View, the caller
+/// orders work on one histogram that comes from different instances or threads. `label`, `rank`,
+/// `axes`, `axis` and `options` are inherited.
 template <Summable Sum, int Rank, MemorySpace Memory = Kokkos::DefaultExecutionSpace::memory_space>
   requires(Rank == dynamic_rank || (Rank >= 1 && Rank <= limits::rank))
-class Histogram {
+class Histogram : public detail::HistogramBase {
   static constexpr bool reproducible = std::same_as<Sum, Reproducible>;
 
  public:
   using Sink = facet::Sink<Sum, Rank>;
 
-  /// What the sums read as.
+  /// The type in which the sums are read.
   using Value = std::conditional_t<reproducible, double, Sum>;
 
   /// An empty histogram. Throws `ShapeError` if there are not `Rank` axes, `LimitError` for too
@@ -49,15 +48,17 @@ class Histogram {
   template <Reaches<Memory> Exec>
   Histogram(const Exec& exec, std::string label, std::vector<Axis> axes,
             const HistogramOptions& options = {})
-      : state_(std::make_shared<detail::State>(std::move(label), std::move(axes), options,
-                                               detail::sum_type<Sum>(), Rank)),
+      : HistogramBase(std::make_shared<detail::State>(std::move(label), std::move(axes), options,
+                                                      detail::sum_type<Sum>(), Rank)),
         sums_(detail::allocate_planes<Storage>(
-            exec, *state_, state_->sums.words_per_cell() / state_->sums.components, true)),
-        support_(detail::allocate<Support>(exec, "tallies and tables", state_->support_words())) {
-    state_->attach(exec, sums_.data(), support_.data());
+            exec, state(), state().sums.words_per_cell() / state().sums.components, true)) {
+    const auto support =
+        detail::allocate<Support>(exec, "tallies and tables", state().support_words());
+    state().attach(exec, sums_.data(), support.data(),
+                   std::make_shared<std::pair<Storage, Support>>(sums_, support));
   }
 
-  // With no move, a histogram is never without its sums.
+  // There is no move, so that a histogram is never without its sums.
   Histogram(const Histogram&) = default;
   Histogram& operator=(const Histogram&) = default;
   ~Histogram() = default;
@@ -82,7 +83,7 @@ class Histogram {
         return empty;
       }
     }();
-    detail::copy_contents<Target, Memory>(exec, copy.impl_state(), *state_);
+    detail::copy_contents<Target, Memory>(exec, copy.impl_state(), state());
     return copy;
   }
 
@@ -94,20 +95,17 @@ class Histogram {
     return copy;
   }
 
-  [[nodiscard]] const std::string& label() const { return state_->label; }
-  [[nodiscard]] int rank() const { return static_cast<int>(axes().size()); }
-  [[nodiscard]] const std::vector<Axis>& axes() const { return state_->axes; }
-  [[nodiscard]] const HistogramOptions& options() const { return state_->options; }
-
-  /// Throws `ValueError` if there is no such axis.
-  [[nodiscard]] Axis axis(int i = 0) const { return detail::select_axes(*state_, {&i, 1})[0]; }
-
-  /// Adds the samples in some columns: one per axis, and then one per weight or none. They must
-  /// stay alive until the work is done. Throws `ShapeError` for other numbers of columns or lengths
-  /// that differ, `TypeError` for a type that the sums or an axis cannot take, and `OverlapError`.
+  /// Adds the samples in some columns: one per axis, and then one per weight or none. Views must
+  /// stay alive until the work is done; an `Array` sees to that itself, and the fill takes its
+  /// place in the Array's order of work. Throws `ShapeError` for other numbers of columns or
+  /// lengths that differ, `TypeError` for a type that the sums or an axis cannot take, and
+  /// `OverlapError`. For an Array it also throws `UnreachableError`, and `ShapeError` unless the
+  /// rank is 1 or 2.
   template <Reaches<Memory> Exec, ColumnsOn<Exec>... Columns>
   void fill(const Exec& exec, const Columns&... columns) const {
-    detail::fill_columns(exec, *state_, detail::ColumnList(columns...).span());
+    const detail::ColumnList list(columns...);
+    const auto add = [&] { detail::fill_columns(exec, state(), list.span()); };
+    list.ordering ? list.ordering->run(exec, add) : add();
   }
 
   /// Calls `body(i, sink)` exactly once for each i in [0, items), in parallel.
@@ -122,20 +120,20 @@ class Histogram {
   /// Calls `body(i, j, ..., sink)` exactly once for each index in `box`, in parallel.
   template <Reaches<Memory> Exec, int Dimensions, ItemBody<Dimensions, Sink> Body>
   void fill(const Exec& exec, const Box<Dimensions>& box, const Body& body) const {
-    detail::LambdaSource<Sink, Dimensions, Body>::fill(exec, *state_, box, body);
+    detail::LambdaSource<Sink, Dimensions, Body>::fill(exec, state(), box, body);
   }
 
-  /// Allocates now all that fills of up to `items` items on `exec` will need. Otherwise a fill
-  /// does so when it first has that many. On a GPU, only counts in very many cells need any.
+  /// Allocates the workspace for fills of up to `items` items on `exec`. Otherwise the first fill
+  /// of that size allocates it. On a GPU, only counts in very many cells need a workspace.
   template <Reaches<Memory> Exec>
   void reserve(const Exec& exec, std::int64_t items) const {
-    detail::reserve(exec, *state_, items);
+    detail::reserve(exec, state(), items);
   }
 
   /// Sets the sums and tallies to zero.
   template <Reaches<Memory> Exec>
   void reset(const Exec& exec) const {
-    detail::reset(exec, *state_);
+    detail::reset(exec, state());
   }
 
   /// Adds the sums and tallies of `other`. Throws `AxisError` unless the axes are equal, and
@@ -143,70 +141,65 @@ class Histogram {
   template <Reaches<Memory> Exec, int OtherRank, class OtherMemory>
     requires Reaches<Exec, OtherMemory>
   void merge(const Exec& exec, const Histogram<Sum, OtherRank, OtherMemory>& other) const {
-    detail::merge(exec, *state_, other.impl_state());
+    detail::merge(exec, state(), other.impl_state());
   }
 
-  /// A new histogram over the axes `kept`, in that order: `project(exec, {2, 0})`. It sums over the
-  /// others, their flow bins included. Throws `ValueError` for a missing or repeated axis.
-  template <Reaches<Memory> Exec, int Kept>
-  [[nodiscard]] Histogram<Sum, Kept, Memory> project(const Exec& exec,
-                                                     const int (&kept)[Kept]) const {
-    return regrouped<Kept>(exec, detail::select_axes(*state_, kept), kept);
+  /// A new histogram over the axes `selected`, in that order: `project(exec, {2, 0})`. It sums over
+  /// the others, their flow bins included. Throws `ValueError` for a missing or repeated axis.
+  template <Reaches<Memory> Exec, int NewRank>
+  [[nodiscard]] Histogram<Sum, NewRank, Memory> project(const Exec& exec,
+                                                        const int (&selected)[NewRank]) const {
+    return regrouped<NewRank>(exec, detail::projection(state(), selected));
   }
 
   template <Reaches<Memory> Exec>
-  [[nodiscard]] Histogram<Sum, dynamic_rank, Memory> project(const Exec& exec,
-                                                             const std::vector<int>& kept) const {
-    return regrouped<dynamic_rank>(exec, detail::select_axes(*state_, kept), kept);
+  [[nodiscard]] Histogram<Sum, dynamic_rank, Memory> project(
+      const Exec& exec, const std::vector<int>& selected) const {
+    return regrouped<dynamic_rank>(exec, detail::projection(state(), selected));
   }
 
   /// A new histogram in which each bin of axis `along` joins `factor` of these.
   template <Reaches<Memory> Exec>
   [[nodiscard]] Histogram rebin(const Exec& exec, int along, std::int64_t factor) const {
-    const Axis coarse = axis(along).coarsened(factor);
-    std::vector<Axis> changed = axes();
-    changed[static_cast<std::size_t>(along)] = coarse;
-    std::vector<int> all(changed.size());
-    std::iota(all.begin(), all.end(), 0);
-    return regrouped<Rank>(exec, std::move(changed), all);
+    return regrouped<Rank>(exec, detail::rebinning(state(), along, factor));
   }
 
   /// A View of the sums of weight `k`, indexed in the order of the axes, without flow bins. It is
   /// contiguous unless there are several axes and flow bins. For a `dynamic_rank` it is flat, with
-  /// the last axis fastest, and in that one case `ShapeError` points to `values_as`.
+  /// the last axis fastest; if flow bins then lie between the cells, this throws `ShapeError`.
   [[nodiscard]] auto values(int k = 0) const
     requires(!reproducible)
   {
-    return detail::plane_of(sums_, *state_, state_->plane(k, false), false);
+    return detail::plane_of(sums_, state(), state().plane(k, false), false);
   }
 
   /// As `values`, with underflow first and overflow last on each axis that has them.
   [[nodiscard]] auto values_with_flow(int k = 0) const
     requires(!reproducible)
   {
-    return detail::plane_of(sums_, *state_, state_->plane(k, false), true);
+    return detail::plane_of(sums_, state(), state().plane(k, false), true);
   }
 
   /// As `values`, for the sums of squares. Throws `ValueError` unless the options ask for them.
   [[nodiscard]] auto squares(int k = 0) const
     requires(!reproducible)
   {
-    return detail::plane_of(sums_, *state_, state_->plane(k, true), false);
+    return detail::plane_of(sums_, state(), state().plane(k, true), false);
   }
 
   [[nodiscard]] auto squares_with_flow(int k = 0) const
     requires(!reproducible)
   {
-    return detail::plane_of(sums_, *state_, state_->plane(k, true), true);
+    return detail::plane_of(sums_, state(), state().plane(k, true), true);
   }
 
   /// A new, contiguous View of the sums of weight `k` without flow bins, each converted once.
   template <ResultOf<Value> Result, Reaches<Memory> Exec>
   [[nodiscard]] auto values_as(const Exec& exec, int k = 0) const {
-    const int plane = state_->plane(k, false);
+    const int plane = state().plane(k, false);
     auto result =
-        detail::allocate_planes<detail::Cells<Result, Rank, Memory>>(exec, *state_, 1, false);
-    detail::export_plane(exec, *state_, plane, detail::describe_output(*state_, result), false);
+        detail::allocate_planes<detail::Cells<Result, Rank, Memory>>(exec, state(), 1, false);
+    detail::export_plane(exec, state(), plane, detail::describe_output(state(), result), false);
     return result;
   }
 
@@ -215,7 +208,7 @@ class Histogram {
     requires reproducible
   [[nodiscard]] Histogram<double, Rank, Memory> rounded(const Exec& exec) const {
     Histogram<double, Rank, Memory> result(exec, label(), axes(), options());
-    detail::merge(exec, result.impl_state(), *state_);
+    detail::merge(exec, result.impl_state(), state());
     return result;
   }
 
@@ -223,27 +216,23 @@ class Histogram {
   /// `Sink` was given a malformed sample.
   template <Reaches<Memory> Exec>
   [[nodiscard]] Tallies tallies(const Exec& exec) const {
-    return detail::read_tallies(exec, *state_);
+    return detail::read_tallies(exec, state());
   }
-
-  /// For Facet's other components.
-  [[nodiscard]] detail::State& impl_state() const { return *state_; }
 
  private:
   using Storage = detail::Storage<Sum, Rank, Memory>;
   using Support = detail::Cells<std::int64_t, 1, Memory>;
 
+  [[nodiscard]] detail::State& state() const { return impl_state(); }
+
   template <int NewRank, class Exec>
-  Histogram<Sum, NewRank, Memory> regrouped(const Exec& exec, std::vector<Axis> new_axes,
-                                            std::span<const int> kept) const {
-    Histogram<Sum, NewRank, Memory> result(exec, label(), std::move(new_axes), options());
-    detail::regroup(exec, result.impl_state(), *state_, kept);
+  Histogram<Sum, NewRank, Memory> regrouped(const Exec& exec, const detail::Regrouping& to) const {
+    Histogram<Sum, NewRank, Memory> result(exec, label(), to.axes, options());
+    detail::regroup(exec, result.impl_state(), state(), to.sources);
     return result;
   }
 
-  std::shared_ptr<detail::State> state_;
-  Storage sums_;
-  Support support_;
+  Storage sums_;  ///< The state owns the same memory. This View gives the planes their type.
 };
 
 }  // namespace facet

@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <vector>
 
@@ -22,14 +23,13 @@ enum class Side : std::uint8_t { left, right };
 
 namespace detail {
 
-/// The length of a `bincount`.
-std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std::int64_t minimum);
+/// The length of a `bincount`. If it is added to an output, that is `output_length`, and this
+/// throws `ShapeError` if the values or `minimum` need more.
+std::int64_t bincount_length(const Instance& exec, const RawColumn& values, std::int64_t minimum,
+                             std::optional<std::int64_t> output_length = {});
 
 /// One bin for each whole number below `length`, and at least one.
 Axis bincount_axis(std::int64_t length);
-
-/// Throws `ShapeError` unless an output of `given` elements has the `needed` ones.
-void check_bincount_output(std::int64_t given, std::int64_t needed);
 
 void check_digitize_output(const RawColumn& indices, const RawColumn& samples);
 
@@ -67,9 +67,8 @@ template <ExecutionSpace Exec, IntegerView<Exec> Values, SampleView<Exec>... Wei
   requires(Out::rank() == 1)
 void bincount_into(const Exec& exec, const Out& output, const Values& values,
                    const Weights&... weights) {
-  const auto length = static_cast<std::int64_t>(output.size());
-  detail::check_bincount_output(length,
-                                detail::bincount_length(exec, detail::raw_column(values), length));
+  const std::int64_t length = detail::bincount_length(exec, detail::raw_column(values), 0,
+                                                      static_cast<std::int64_t>(output.size()));
   if (length > 0) histogram_into(exec, output, values, detail::bincount_axis(length), weights...);
 }
 

@@ -12,8 +12,8 @@ namespace facet {
 /// The `Rank` of a histogram whose number of axes is known only at run time.
 inline constexpr int dynamic_rank = 0;
 
-/// The `Sum` of a histogram whose real sums are kept without rounding, in 288 bytes each. They read
-/// as the same doubles for any thread count, device, and order of samples or merges.
+/// The `Sum` of a histogram whose real sums are stored without rounding, in 288 bytes each. They
+/// read as the same doubles for any thread count, device, and order of samples or merges.
 struct Reproducible {};
 
 /// A type that a histogram can sum in. Integer sums wrap around as NumPy's do.
@@ -32,14 +32,15 @@ template <class Result, class Sum>
 concept ResultOf = ResultElement<Result> && (std::integral<Sum> || !std::integral<Result>) &&
                    (!detail::is_complex<Sum> || detail::is_complex<Result>);
 
-/// Where a fill adds. All give the same counts; docs/design.md says when each is chosen.
+/// Where a fill adds its samples. All strategies give the same counts; docs/design.md says when
+/// each is chosen.
 enum class Strategy : std::uint8_t {
   automatic,
   serial,         ///< One host thread adds straight into the result.
-  thread_copies,  ///< Each host thread has a copy of the cells in the histogram's work space.
-  team_copies,    ///< Each team has a copy of the cells in scratch memory.
-  team_cache,     ///< Each team keeps in scratch memory the cells it meets first.
-  partition,      ///< Teams sort the samples by their cells first. For counts from columns.
+  thread_copies,  ///< Each host thread has a privatized copy of the cells, in the workspace.
+  team_copies,    ///< Each team has a privatized copy of the cells, in scratch memory.
+  team_cache,     ///< Each team caches the cells that it meets first, in scratch memory.
+  partition,      ///< Teams first sort the samples by cell. It only counts, and from columns.
   atomic          ///< Every thread adds atomically into the result.
 };
 
@@ -50,10 +51,10 @@ struct HistogramOptions {
   /// Also sums the square of each weight; for a complex one, of each of its parts.
   bool squares = false;
 
-  /// A fill's work space stays within the larger of this many bytes and the size of the sums.
+  /// A fill's workspace stays within the larger of this many bytes and the size of the sums.
   std::size_t workspace_limit = std::size_t{256} << 20U;
 
-  /// For tests and tuning. A fill throws `ValueError` if its device cannot follow it.
+  /// Forces a strategy, for tests and tuning. A fill throws `ValueError` if its device lacks it.
   Strategy strategy = Strategy::automatic;
 };
 

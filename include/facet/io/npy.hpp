@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/core/element_type.hpp>
+#include <facet/core/order.hpp>
 #include <facet/device/allocate.hpp>
 #include <facet/exec/dispatch.hpp>
 #include <facet/io/file.hpp>
@@ -18,8 +19,7 @@
 
 namespace facet::io {
 
-/// Which index of an array varies fastest: the last (`c`) or the first (`fortran`).
-enum class Order : std::uint8_t { c, fortran };
+using facet::Order;
 
 namespace detail {
 

@@ -24,9 +24,7 @@ namespace facet::mpi {
 
 /// A `Histogram` or an `AnyHistogram`.
 template <class T>
-concept Reducible = requires(const T& histogram) {
-  { histogram.impl_state() } -> std::same_as<facet::detail::State&>;
-};
+concept Reducible = std::derived_from<T, facet::detail::HistogramBase>;
 
 namespace detail {
 

@@ -17,7 +17,7 @@ struct CallFrame;
 }
 
 struct OutputOptions {
-  Order order = Order::row_major;  ///< Of a new Array.
+  Order order = Order::row_major;  ///< The order of a new Array.
 
   /// The kernel copes with a caller's output that shares memory with its inputs.
   bool may_overlap = false;
@@ -46,12 +46,12 @@ class Call {
     return std::any_cast<T>(&any_attribute());
   }
 
-  /// The outputs that the caller gave, which stand for the first of the call's.
+  /// The outputs that the caller gave, which are the call's first outputs.
   [[nodiscard]] std::span<const Value> given_outputs() const;
 
   /// The next output: the caller's if it gave one, and else uninitialised memory from the pool.
-  /// Throws `TypeError`, `ShapeError` and `OverlapError` for the first, `OutOfMemoryError` for the
-  /// second.
+  /// Throws `TypeError`, `ShapeError` and `OverlapError` if the caller's does not fit, and
+  /// `OutOfMemoryError`.
   Array output(ElementType type, const Shape& shape, const OutputOptions& options = {});
 
   /// Makes a value the next output. Its parts are the caller's, or come from `scratch` or `keep`.

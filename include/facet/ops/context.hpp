@@ -41,7 +41,7 @@ struct CallOptions {
   /// The work starts when these are done.
   std::vector<Event> after{};
 
-  /// The caller's own, for the first outputs. They must be within reach of the chosen device.
+  /// Values that receive the first outputs. They must be within reach of the chosen device.
   std::vector<Value> outputs{};
 
   /// What the operation takes besides its inputs, such as the `ElementType` of a cast.
@@ -51,7 +51,7 @@ struct CallOptions {
 struct Result {
   std::vector<Value> outputs;
   Event event;
-  const Device* device;  ///< One of the context's.
+  const Device* device;  ///< The context's device on which the call ran.
 
   /// Throws `ValueError` if there is no such output, and `TypeError` if it is no Array.
   [[nodiscard]] const Array& array(std::size_t index = 0) const&;
@@ -59,13 +59,13 @@ struct Result {
 };
 
 struct ContextStatistics {
-  std::uint64_t placements = 0;  ///< Those that were worked out, and not found in the cache.
-  std::size_t pool_bytes = 0;    ///< In use or free.
+  std::uint64_t placements = 0;  ///< How many placements were not found in the cache.
+  std::size_t pool_bytes = 0;    ///< The size of the pools, in use or spare.
 };
 
 /// Runs operations by name, on the devices of this process. It owns an instance of each, the table,
-/// the cache of placements, and a pool of memory. Any number of threads may use it at once. It and
-/// its Arrays go before `Kokkos::finalize`; the Arrays may outlive it.
+/// the cache of placements, and a pool of memory. Any number of threads may use it at once. Destroy
+/// it and its Arrays before `Kokkos::finalize`. The Arrays may outlive it.
 class Context {
  public:
   /// Throws `InitializationError` unless Kokkos is running.
@@ -76,7 +76,7 @@ class Context {
   /// Waits for the work on memory that only the context still holds.
   ~Context();
 
-  /// Best first.
+  /// The context's devices, best first.
   [[nodiscard]] std::span<const Device> devices() const;
 
   /// The context's instance of the best device that matches. Throws as `find_device` does.

@@ -25,7 +25,7 @@ struct Kernel {
   /// The last of `inputs` stands for any number of them, or none.
   bool variadic = false;
 
-  /// The highest wins. Among equals for one kind of device, the last one added does.
+  /// The kernel with the highest priority runs. Among equals for one kind, the last one added runs.
   int priority = 0;
 
   /// The type of the attribute that a call may give, if it takes one.
@@ -37,7 +37,7 @@ struct Kernel {
   /// Queues the work on the call's instance. Several threads may call it at once.
   std::function<void(Call&)> run{};
 
-  /// It is Facet's own. A graph fuses only those operations that have no other kernel.
+  /// The kernel is Facet's own. A graph fuses only those operations that have no other kernel.
   bool builtin = false;
 
   [[nodiscard]] bool takes(std::span<const ElementType> types) const;
@@ -49,14 +49,14 @@ std::string to_string(const Kernel& kernel);
 /// The kernels of each operation.
 class Table {
  public:
-  /// All that Facet has, for CPUs and GPUs, with priority 0. docs/runtime.md lists them.
+  /// Facet's own kernels, for CPUs and GPUs, with priority 0. docs/runtime.md lists them.
   static Table builtin();
 
-  /// To an operation that is there, or a new one. Throws `ValueError` if it has nothing to run, or
-  /// is variadic with no inputs.
+  /// Adds a kernel to an existing or a new operation. Throws `ValueError` if the kernel has nothing
+  /// to run, or is variadic with no inputs.
   void add(std::string_view operation, Kernel kernel);
 
-  /// Their names, sorted.
+  /// The names of the operations, sorted.
   [[nodiscard]] std::vector<std::string> operations() const;
 
   /// Throws `UnknownOperationError`, as the queries below do.

@@ -43,7 +43,7 @@ class Value {
   /// Throws `TypeError` if it is something else.
   [[nodiscard]] const Array& array() const;
 
-  /// An Array itself, a composite's parts, and none for a literal.
+  /// The Arrays of the value: one for an Array, all of a composite's, and none for a literal.
   [[nodiscard]] std::span<const Array> parts() const {
     if (const Array* one = if_array()) return {one, 1};
     const Composite* composite = if_composite();

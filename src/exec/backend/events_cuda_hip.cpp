@@ -9,14 +9,14 @@
 
 namespace facet::detail {
 
-struct Marks {
-  explicit Marks(const gpu::Space& exec)
+struct GpuEvent {
+  explicit GpuEvent(const gpu::Space& exec)
       : stream(gpu::stream_of(exec)), ordinal(gpu::ordinal_of(exec)) {}
-  Marks(const Marks&) = delete;
-  Marks& operator=(const Marks&) = delete;
+  GpuEvent(const GpuEvent&) = delete;
+  GpuEvent& operator=(const GpuEvent&) = delete;
 
-  // The runtime keeps an event that is still awaited until it has passed, without blocking here.
-  ~Marks() {
+  // This does not block: the GPU runtime keeps an unfinished event until it is complete.
+  ~GpuEvent() {
     if (start != nullptr) (void)FACET_GPU(EventDestroy)(start);
     if (end != nullptr) (void)FACET_GPU(EventDestroy)(end);
   }
@@ -33,60 +33,63 @@ void check(gpu::Status status) {
   if (!gpu::succeeded(status)) throw Error(message("the GPU has failed: ", gpu::describe(status)));
 }
 
-void record(const Marks& marks, FACET_GPU(Event_t) & event) {
-  check(FACET_GPU(SetDevice)(marks.ordinal));  // Kokkos does so before each of its own calls.
-  check(FACET_GPU(EventCreate)(&event));
-  check(FACET_GPU(EventRecord)(event, marks.stream));
+void record(const GpuEvent& event, FACET_GPU(Event_t) & handle) {
+  check(FACET_GPU(SetDevice)(event.ordinal));  // Kokkos does so before each of its own calls.
+  check(FACET_GPU(EventCreate)(&handle));
+  check(FACET_GPU(EventRecord)(handle, event.stream));
 }
 
-std::shared_ptr<Marks> mark_one(const Instance& instance, FACET_GPU(Event_t) Marks::* which) {
+std::shared_ptr<GpuEvent> record_new(const Instance& instance,
+                                     FACET_GPU(Event_t) GpuEvent::* which) {
   const auto* exec = std::get_if<gpu::Space>(&instance);
   if (exec == nullptr) return nullptr;
-  auto marks = std::make_shared<Marks>(*exec);
-  record(*marks, (*marks).*which);
-  return marks;
+  auto event = std::make_shared<GpuEvent>(*exec);
+  record(*event, (*event).*which);
+  return event;
 }
 
 }  // namespace
 
-std::shared_ptr<Marks> mark_start(const Instance& instance) {
-  return mark_one(instance, &Marks::start);
+std::shared_ptr<GpuEvent> record_start(const Instance& instance) {
+  return record_new(instance, &GpuEvent::start);
 }
 
-void mark_end(Marks& marks) { record(marks, marks.end); }
+void record_end(GpuEvent& event) { record(event, event.end); }
 
-std::shared_ptr<Marks> mark(const Instance& instance) { return mark_one(instance, &Marks::end); }
+std::shared_ptr<GpuEvent> record_event(const Instance& instance) {
+  return record_new(instance, &GpuEvent::end);
+}
 
-bool has_passed(const Marks& marks) {
-  const gpu::Status status = FACET_GPU(EventQuery)(marks.end);
+bool is_complete(const GpuEvent& event) {
+  const gpu::Status status = FACET_GPU(EventQuery)(event.end);
   if (status != FACET_GPU(ErrorNotReady)) check(status);
   return gpu::succeeded(status);
 }
 
-void wait_for(const Marks& marks) { check(FACET_GPU(EventSynchronize)(marks.end)); }
+void synchronize(const GpuEvent& event) { check(FACET_GPU(EventSynchronize)(event.end)); }
 
-double seconds_of(const Marks& marks) {
-  if (marks.start == nullptr) return 0;
+double elapsed_seconds(const GpuEvent& event) {
+  if (event.start == nullptr) return 0;
   float milliseconds = 0;
-  check(FACET_GPU(EventElapsedTime)(&milliseconds, marks.start, marks.end));
+  check(FACET_GPU(EventElapsedTime)(&milliseconds, event.start, event.end));
   return milliseconds * 1e-3;
 }
 
-bool is_on(const Marks& marks, const Instance& instance) {
+bool is_on_stream_of(const GpuEvent& event, const Instance& instance) {
   const auto* exec = std::get_if<gpu::Space>(&instance);
-  return exec != nullptr && gpu::stream_of(*exec) == marks.stream &&
-         gpu::ordinal_of(*exec) == marks.ordinal;
+  return exec != nullptr && gpu::stream_of(*exec) == event.stream &&
+         gpu::ordinal_of(*exec) == event.ordinal;
 }
 
-bool share_queue(const Marks& left, const Marks& right) {
+bool share_stream(const GpuEvent& left, const GpuEvent& right) {
   return left.stream == right.stream && left.ordinal == right.ordinal;
 }
 
-void enqueue_wait(const Instance& instance, const Marks& marks) {
+void enqueue_wait(const Instance& instance, const GpuEvent& event) {
   const auto* exec = std::get_if<gpu::Space>(&instance);
-  if (exec == nullptr) return wait_for(marks);
-  if (is_on(marks, instance)) return;
-  check(FACET_GPU(StreamWaitEvent)(gpu::stream_of(*exec), marks.end, 0));
+  if (exec == nullptr) return synchronize(event);
+  if (is_on_stream_of(event, instance)) return;
+  check(FACET_GPU(StreamWaitEvent)(gpu::stream_of(*exec), event.end, 0));
 }
 
 DlpackCodes dlpack_codes() {

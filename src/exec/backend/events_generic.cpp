@@ -1,31 +1,32 @@
 #include <Kokkos_Macros.hpp>
 
-// A build with no GPU, or with another back end, has no events. So no caller ever holds one.
+// A build with no GPU, or with another back end, has no events. So no caller ever holds a
+// `GpuEvent`.
 #if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) && !defined(KOKKOS_ENABLE_SYCL)
 
 #include "exec/events.hpp"
 
 namespace facet::detail {
 
-struct Marks {};
+struct GpuEvent {};
 
-std::shared_ptr<Marks> mark_start(const Instance& /*instance*/) { return nullptr; }
+std::shared_ptr<GpuEvent> record_start(const Instance& /*instance*/) { return nullptr; }
 
-void mark_end(Marks& /*marks*/) {}
+void record_end(GpuEvent& /*event*/) {}
 
-std::shared_ptr<Marks> mark(const Instance& /*instance*/) { return nullptr; }
+std::shared_ptr<GpuEvent> record_event(const Instance& /*instance*/) { return nullptr; }
 
-bool has_passed(const Marks& /*marks*/) { return true; }
+bool is_complete(const GpuEvent& /*event*/) { return true; }
 
-void wait_for(const Marks& /*marks*/) {}
+void synchronize(const GpuEvent& /*event*/) {}
 
-double seconds_of(const Marks& /*marks*/) { return 0; }
+double elapsed_seconds(const GpuEvent& /*event*/) { return 0; }
 
-bool is_on(const Marks& /*marks*/, const Instance& /*instance*/) { return true; }
+bool is_on_stream_of(const GpuEvent& /*event*/, const Instance& /*instance*/) { return true; }
 
-bool share_queue(const Marks& /*left*/, const Marks& /*right*/) { return true; }
+bool share_stream(const GpuEvent& /*left*/, const GpuEvent& /*right*/) { return true; }
 
-void enqueue_wait(const Instance& /*instance*/, const Marks& /*marks*/) {}
+void enqueue_wait(const Instance& /*instance*/, const GpuEvent& /*event*/) {}
 
 DlpackCodes dlpack_codes() { return {}; }
 

@@ -12,7 +12,7 @@
 
 namespace facet::detail {
 
-struct Marks {
+struct GpuEvent {
   sycl::queue queue;
   std::optional<sycl::event> start;  ///< Only a device that can tell the time has one.
   sycl::event end;
@@ -34,65 +34,66 @@ sycl::event submit_tag(sycl::queue& queue) {
   return checked([&] { return sycl::ext::oneapi::experimental::submit_profiling_tag(queue); });
 }
 
-std::shared_ptr<Marks> marks_on(const Instance& instance) {
+std::shared_ptr<GpuEvent> event_on(const Instance& instance) {
   const auto* exec = std::get_if<Kokkos::SYCL>(&instance);
-  return exec != nullptr ? std::make_shared<Marks>(Marks{exec->sycl_queue(), {}, {}}) : nullptr;
+  return exec != nullptr ? std::make_shared<GpuEvent>(GpuEvent{exec->sycl_queue(), {}, {}})
+                         : nullptr;
 }
 
 }  // namespace
 
-std::shared_ptr<Marks> mark_start(const Instance& instance) {
-  auto marks = marks_on(instance);
-  if (marks && marks->queue.get_device().has(sycl::aspect::ext_oneapi_queue_profiling_tag)) {
-    marks->start = submit_tag(marks->queue);
+std::shared_ptr<GpuEvent> record_start(const Instance& instance) {
+  auto event = event_on(instance);
+  if (event && event->queue.get_device().has(sycl::aspect::ext_oneapi_queue_profiling_tag)) {
+    event->start = submit_tag(event->queue);
   }
-  return marks;
+  return event;
 }
 
-void mark_end(Marks& marks) {
-  marks.end = marks.start ? submit_tag(marks.queue)
-                          : checked([&] { return marks.queue.ext_oneapi_submit_barrier(); });
+void record_end(GpuEvent& event) {
+  event.end = event.start ? submit_tag(event.queue)
+                          : checked([&] { return event.queue.ext_oneapi_submit_barrier(); });
 }
 
-std::shared_ptr<Marks> mark(const Instance& instance) {
-  auto marks = marks_on(instance);
-  if (marks) mark_end(*marks);
-  return marks;
+std::shared_ptr<GpuEvent> record_event(const Instance& instance) {
+  auto event = event_on(instance);
+  if (event) record_end(*event);
+  return event;
 }
 
-bool has_passed(const Marks& marks) {
+bool is_complete(const GpuEvent& event) {
   return checked([&] {
-    return marks.end.get_info<sycl::info::event::command_execution_status>() ==
+    return event.end.get_info<sycl::info::event::command_execution_status>() ==
            sycl::info::event_command_status::complete;
   });
 }
 
-void wait_for(const Marks& marks) {
-  checked([&] { sycl::event(marks.end).wait_and_throw(); });
+void synchronize(const GpuEvent& event) {
+  checked([&] { sycl::event(event.end).wait_and_throw(); });
 }
 
-double seconds_of(const Marks& marks) {
-  if (!marks.start) return 0;
+double elapsed_seconds(const GpuEvent& event) {
+  if (!event.start) return 0;
   return checked([&] {
     using Time = sycl::info::event_profiling::command_end;
     const auto nanoseconds =
-        marks.end.get_profiling_info<Time>() - marks.start->get_profiling_info<Time>();
+        event.end.get_profiling_info<Time>() - event.start->get_profiling_info<Time>();
     return static_cast<double>(nanoseconds) * 1e-9;
   });
 }
 
-bool is_on(const Marks& marks, const Instance& instance) {
+bool is_on_stream_of(const GpuEvent& event, const Instance& instance) {
   const auto* exec = std::get_if<Kokkos::SYCL>(&instance);
-  return exec != nullptr && exec->sycl_queue() == marks.queue;
+  return exec != nullptr && exec->sycl_queue() == event.queue;
 }
 
-bool share_queue(const Marks& left, const Marks& right) { return left.queue == right.queue; }
+bool share_stream(const GpuEvent& left, const GpuEvent& right) { return left.queue == right.queue; }
 
-void enqueue_wait(const Instance& instance, const Marks& marks) {
+void enqueue_wait(const Instance& instance, const GpuEvent& event) {
   const auto* exec = std::get_if<Kokkos::SYCL>(&instance);
-  if (exec == nullptr) return wait_for(marks);
-  if (is_on(marks, instance)) return;
-  checked([&] { exec->sycl_queue().ext_oneapi_submit_barrier({marks.end}); });
+  if (exec == nullptr) return synchronize(event);
+  if (is_on_stream_of(event, instance)) return;
+  checked([&] { exec->sycl_queue().ext_oneapi_submit_barrier({event.end}); });
 }
 
 DlpackCodes dlpack_codes() { return {}; }

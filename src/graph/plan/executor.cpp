@@ -39,7 +39,8 @@ void check_input(const Declaration& input, const Value& value) {
   }
 }
 
-/// Each input's type, rank and device, and whether the graph writes to it, in four bytes.
+/// The key of a plan in the cache. Each input takes four bytes, for its type, rank and device, and
+/// for whether the graph writes to it.
 std::string plan_key(std::span<const Value> inputs, const detail::WrittenMemory& written) {
   std::string key;
   for (const Value& input : inputs) {
@@ -58,7 +59,7 @@ std::string plan_key(std::span<const Value> inputs, const detail::WrittenMemory&
 
 namespace detail {
 
-struct KeptPlan {
+struct CachedPlan {
   std::string key;
   std::string inputs;  ///< for the report
   std::shared_ptr<detail::Plan> plan;
@@ -85,7 +86,7 @@ struct WaitingRun {
 
 }  // namespace detail
 
-using detail::KeptPlan;
+using detail::CachedPlan;
 using detail::WaitingRun;
 
 struct Executor::State {
@@ -111,8 +112,8 @@ struct Executor::State {
   std::unordered_map<std::string_view, std::size_t> input_positions;  ///< by name
 
   std::mutex plans_mutex;
-  std::list<KeptPlan> plans;  ///< the latest used first
-  std::unordered_map<std::string, std::list<KeptPlan>::iterator> plan_of_key;
+  std::list<CachedPlan> plans;  ///< the most recently used first
+  std::unordered_map<std::string, std::list<CachedPlan>::iterator> plan_of_key;
   ExecutorStatistics statistics;
 
   std::mutex waiting_mutex;
@@ -123,7 +124,7 @@ std::shared_ptr<detail::Plan> Executor::State::plan_for(std::span<const Value> i
   std::string key = plan_key(inputs, written);
   const std::lock_guard lock(plans_mutex);
   std::shared_ptr<const Table> table = context.table();
-  // A kernel that was added may be one that no pass can stand for.
+  // If the table has changed, a plan may have fused an operation that now has a user's kernel.
   if (!plans.empty() && plans.front().plan->table() != table.get()) {
     plan_of_key.clear();
     plans.clear();
@@ -144,9 +145,9 @@ std::shared_ptr<detail::Plan> Executor::State::plan_for(std::span<const Value> i
                     " in ", to_string(first.location()),
                     written_inputs[i] ? ", which the graph writes to\n" : "\n");
   }
-  const std::vector<bool> tied = detail::tied_to_epoch(graph, *table, written_inputs);
-  auto plan = std::make_shared<detail::Plan>(graph, options, std::move(table), tied);
-  std::list<KeptPlan> fresh{{key, std::move(text), plan}};
+  const std::vector<bool> epoch_bound = detail::epoch_bound_nodes(graph, *table, written_inputs);
+  auto plan = std::make_shared<detail::Plan>(graph, options, std::move(table), epoch_bound);
+  std::list<CachedPlan> fresh{{key, std::move(text), plan}};
   plan_of_key.emplace(std::move(key), fresh.begin());
   plans.splice(plans.begin(), fresh);
   ++statistics.misses;
@@ -162,7 +163,7 @@ const Value& RunResult::operator[](std::string_view name) const {
   if (positions_) {
     const auto found = positions_->find(name);
     if (found != positions_->end()) return values_.at(found->second);
-    for (const auto& entry : *positions_) known += message(known.empty() ? "" : ", ", entry.first);
+    known = detail::join_text(*positions_, ", ", &Positions::value_type::first);
   }
   throw ValueError(
       message("the graph has no output '", name, "'; it has ", known.empty() ? "none" : known));
@@ -196,8 +197,7 @@ std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view 
   const std::vector<Declaration>& declared = state_->graph.inputs;
   const auto input = state_->input_positions.find(name);
   if (input == state_->input_positions.end()) {
-    std::string known;
-    for (const Declaration& one : declared) known += message(known.empty() ? "" : ", ", one.name);
+    const std::string known = detail::join_text(declared, ", ", &Declaration::name);
     throw InputError(
         message("the graph has no input '", name, "'; it has ", known.empty() ? "none" : known));
   }
@@ -219,7 +219,7 @@ std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view 
   lock.unlock();
 
   try {
-    // Its inputs are gone before the future is ready.
+    // The run's inputs are freed before the future is ready.
     RunResult result = [&] {
       std::vector<Value> inputs;
       for (auto& one : std::exchange(complete.inputs, {})) inputs.push_back(std::move(*one));
@@ -259,8 +259,8 @@ ExecutorStatistics Executor::statistics() const {
 std::vector<PlanReport> Executor::plans() const {
   const std::lock_guard lock(state_->plans_mutex);
   std::vector<PlanReport> reports;
-  for (const KeptPlan& kept : state_->plans) {
-    reports.push_back({kept.hits, kept.inputs + kept.plan->describe()});
+  for (const CachedPlan& cached : state_->plans) {
+    reports.push_back({cached.hits, cached.inputs + cached.plan->describe()});
   }
   return reports;
 }

@@ -23,7 +23,7 @@ Term apply_node(Program& program, const NodeData& node,
   }
 }
 
-/// Gives a program the ending of `root`, and makes it the attribute of the right operation.
+/// Ends a program with the store, reduction or histogram of `root`, and makes `call` evaluate it.
 void end_in(const NodeData& root, Program& program, const std::vector<Term>& columns,
             PlannedCall& call) {
   const auto reduction = reduction_named(root.name);
@@ -58,18 +58,18 @@ class Fusion {
     try {
       return {pass(stage)};
     } catch (const LimitError&) {
-      // From the inputs on, each node must fit in a program, so its operands are stored if need be.
-      for (const Node node : cone(stage)) {
-        if (is_fused(node)) (void)fitted({node, {node}});
+      // The pass is too long. From the inputs on, operands are spilled until each node fits.
+      for (const Node node : subgraph(stage)) {
+        if (is_fused(node)) (void)spill_until_fit({node, {node}});
       }
-      PlannedCall last = fitted(stage);
+      PlannedCall last = spill_until_fit(stage);
       calls_.push_back(std::move(last));
     }
     std::set<int> needed_later;
     for (auto call = calls_.rbegin(); call != calls_.rend(); ++call) {
       for (const Node node : call->arguments) {
-        if (parts_.contains(node) && needed_later.insert(node.index).second) {
-          call->spent.push_back(node.index);
+        if (spilled_.contains(node) && needed_later.insert(node.index).second) {
+          call->last_uses.push_back(node.index);
         }
       }
     }
@@ -78,20 +78,20 @@ class Fusion {
 
  private:
   [[nodiscard]] bool is_fused(Node node) const {
-    return schedule_.fused[node.index] && graph_[node].is_elementwise() && !parts_.contains(node);
+    return schedule_.fused[node.index] && graph_[node].is_elementwise() && !spilled_.contains(node);
   }
 
-  [[nodiscard]] std::vector<Node> cone(const Stage& stage) const {
-    return cone_of(graph_, stage.targets(),
-                   [&](Node node) { return node == stage.root || is_fused(node); });
+  [[nodiscard]] std::vector<Node> subgraph(const Stage& stage) const {
+    return subgraph_of(graph_, stage.targets(),
+                       [&](Node node) { return node == stage.root || is_fused(node); });
   }
 
-  /// Throws `LimitError` if it does not fit in a program.
+  /// The stage as one call. Throws `LimitError` if it does not fit in a program.
   [[nodiscard]] PlannedCall pass(const Stage& stage) const {
     PlannedCall call{.operation = {}, .arguments = {}, .options = {}, .result = stage.root};
     Program program;
     std::map<Node, Program::Argument> terms;
-    for (const Node node : cone(stage)) {
+    for (const Node node : subgraph(stage)) {
       const NodeData& data = graph_[node];
       if (data.kind == NodeKind::constant) {
         terms.emplace(node, data.constant.in(program));
@@ -103,7 +103,7 @@ class Fusion {
         call.fused.push_back(node);
       } else {
         terms.emplace(node,
-                      program.input(parts_.contains(node) ? parts_.at(node) : type_of_(node)));
+                      program.input(spilled_.contains(node) ? spilled_.at(node) : type_of_(node)));
         call.arguments.push_back(node);
       }
     }
@@ -120,8 +120,9 @@ class Fusion {
     return call;
   }
 
-  /// The pass, after calls that store its largest operands until the rest fits.
-  PlannedCall fitted(const Stage& stage) {
+  /// Adds calls that store the stage's largest operands, until the rest fits in one pass. Returns
+  /// that pass.
+  PlannedCall spill_until_fit(const Stage& stage) {
     for (;;) {
       try {
         return pass(stage);
@@ -130,18 +131,19 @@ class Fusion {
             stage.columns[0] == stage.root ? graph_[stage.root].operands : stage.targets();
         std::erase_if(operands, [&](Node node) { return !is_fused(node); });
         if (operands.empty() && graph_[stage.root].name != "fill") throw;
-        if (operands.empty()) return stored_fill(stage);
-        const Node part =
-            std::ranges::max(operands, {}, [&](Node node) { return cone({node, {node}}).size(); });
-        PlannedCall call = fitted({part, {part}});
-        parts_.emplace(part, std::any_cast<Program&>(call.options.attribute).output_types()[0]);
+        if (operands.empty()) return unfused_fill(stage);
+        const Node operand = std::ranges::max(
+            operands, {}, [&](Node node) { return subgraph({node, {node}}).size(); });
+        PlannedCall call = spill_until_fit({operand, {operand}});
+        spilled_.emplace(operand,
+                         std::any_cast<Program&>(call.options.attribute).output_types()[0]);
         calls_.push_back(std::move(call));
       }
     }
   }
 
-  /// A fill with more columns than a program has room for, of which none is still fused.
-  PlannedCall stored_fill(const Stage& stage) {
+  /// Plans a plain call for a fill whose columns, all stored, are more than a program has room for.
+  PlannedCall unfused_fill(const Stage& stage) {
     const NodeData& root = graph_[stage.root];
     for (const Node operand : stage.condition ? root.operands : std::vector<Node>()) {
       if (graph_[operand].is_filter())
@@ -153,7 +155,7 @@ class Fusion {
   const GraphData& graph_;
   const Schedule& schedule_;
   const std::function<ElementType(Node)>& type_of_;
-  std::map<Node, ElementType> parts_;  ///< Fused nodes that had to be stored after all.
+  std::map<Node, ElementType> spilled_;  ///< Fused nodes that had to be stored after all.
   std::vector<PlannedCall> calls_;
 };
 

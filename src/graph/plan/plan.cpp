@@ -11,11 +11,11 @@
 namespace facet::detail {
 
 Plan::Plan(const GraphData& graph, const ExecutorOptions& options,
-           std::shared_ptr<const Table> table, const std::vector<bool>& tied)
-    : graph_(shared_across_epochs(graph, tied)),
+           std::shared_ptr<const Table> table, const std::vector<bool>& epoch_bound)
+    : graph_(shared_across_epochs(graph, epoch_bound)),
       options_(options),
       table_(std::move(table)),
-      schedule_(schedule(graph_, *table_, options.fuse, tied)),
+      schedule_(schedule(graph_, *table_, options.fuse, epoch_bound)),
       typed_(schedule_.stages.size()) {
   RunResult::Positions positions;
   for (const std::string& name : graph.output_names) positions.emplace(name, positions.size());
@@ -41,7 +41,7 @@ Value Plan::value_of(Node node, std::span<const Value> inputs, const Results& re
 
 void Plan::type_stage(std::size_t index, std::span<const Value> inputs, const Results& results) {
   const std::lock_guard lock(mutex_);
-  Typed& typed = typed_[index];
+  TypedStage& typed = typed_[index];
   if (typed.ready) return;
   const Stage& stage = schedule_.stages[index];
   typed.calls = calls_for(graph_, schedule_, stage, [&](Node node) {
@@ -74,9 +74,9 @@ RunResult Plan::run(Context& context, std::span<const Value> inputs) {
       results[call.result.index] = std::move(result.outputs);
       run.events_.push_back(std::move(result.event));
       typed_[i].device.store(result.device, std::memory_order_relaxed);
-      for (const int node : call.spent) results[node].clear();
+      for (const int node : call.last_uses) results[node].clear();
     }
-    for (const int node : schedule_.stages[i].spent) results[node].clear();
+    for (const int node : schedule_.stages[i].last_uses) results[node].clear();
   }
   run.positions_ = positions_;
   run.values_.reserve(graph_.outputs.size());
@@ -97,8 +97,7 @@ std::string Plan::describe() const {
   std::string text;
   const auto add_line = [&](Node node, const std::vector<Node>& operands, const std::string& end) {
     const NodeData& data = graph_[node];
-    std::string list;
-    for (const Node operand : operands) list += message(list.empty() ? "" : ", ", name_of(operand));
+    const std::string list = join_text(operands, ", ", [&](Node one) { return name_of(one); });
     text += message("  ", name_of(node), " = ", data.cast ? name(*data.cast) : data.name, "(", list,
                     ")", end, "\n");
   };

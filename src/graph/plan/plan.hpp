@@ -19,9 +19,9 @@ namespace facet::detail {
 /// gives is known only once it has run, so each stage is typed when a run first reaches it.
 class Plan {
  public:
-  /// The options must outlive it. `tied` is the result of `tied_to_epoch`.
+  /// The options must outlive the plan. `epoch_bound` is the result of `epoch_bound_nodes`.
   Plan(const GraphData& graph, const ExecutorOptions& options, std::shared_ptr<const Table> table,
-       const std::vector<bool>& tied);
+       const std::vector<bool>& epoch_bound);
 
   /// Any number of threads may call it at once.
   RunResult run(Context& context, std::span<const Value> inputs);
@@ -32,10 +32,10 @@ class Plan {
   [[nodiscard]] std::string describe() const;
 
  private:
-  struct Typed {
+  struct TypedStage {
     std::atomic<bool> ready = false;
     std::vector<PlannedCall> calls;
-    std::atomic<const Device*> device = nullptr;  ///< of its last call
+    std::atomic<const Device*> device = nullptr;  ///< where the stage's last call ran
   };
 
   /// The outputs of each stored node, for one run.
@@ -53,8 +53,8 @@ class Plan {
   Schedule schedule_;
   std::map<int, Array> lists_;
 
-  std::mutex mutex_;  ///< for typing
-  std::vector<Typed> typed_;
+  std::mutex mutex_;  ///< guards `type_stage`
+  std::vector<TypedStage> typed_;
 };
 
 }  // namespace facet::detail

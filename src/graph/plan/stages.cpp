@@ -19,8 +19,8 @@ bool is_builtin(const Table& table, std::string_view operation, const Origin& or
   }
 }
 
-/// Whether a pass can end in the node. A call that is wrong is left to say so itself.
-bool is_ending(const NodeData& node) {
+/// Whether a pass can end in the node. A malformed call stays unfused, and reports its own error.
+bool can_end_pass(const NodeData& node) {
   const std::size_t count = node.operands.size();
   if (reduction_named(node.name)) return node.is_plain() && count == 1;
   if (node.name == "fill") return !node.options.attribute.has_value() && count > 0;
@@ -30,18 +30,18 @@ bool is_ending(const NodeData& node) {
   return axes > 0 && (count == axes || count == axes + 1);
 }
 
-/// The node as a pass, if it can be one.
+/// The stage that gives the node. It is a pass if the evaluator can compute the node.
 Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse,
-                const std::vector<bool>& tied) {
+                const std::vector<bool>& epoch_bound) {
   const NodeData& node = graph[root];
   if (node.kind == NodeKind::constant) return {root, {root}};
   if (!is_builtin(table, node.name, node.origin) || !fuse) return {root};
   if (node.is_elementwise()) return {root, {root}};
   if (node.is_filter()) return {root, {node.operands[0]}, node.operands[1]};
-  if (!is_ending(node)) return {root};
+  if (!can_end_pass(node)) return {root};
   Stage stage{root, node.operands};
   const auto must_run_earlier = [&](Node operand) {
-    return tied[operand.index] && graph[operand].epoch < node.epoch;
+    return epoch_bound[operand.index] && graph[operand].epoch < node.epoch;
   };
   if (is_builtin(table, "filter", node.origin) &&
       std::ranges::none_of(node.operands, must_run_earlier)) {
@@ -90,7 +90,7 @@ bool may_fit_program(const GraphData& graph, const Schedule& schedule, Node root
   int steps = 0;
   int constants = 0;
   int inputs = 0;
-  for (const Node node : cone_of(graph, {root}, is_fused)) {
+  for (const Node node : subgraph_of(graph, {root}, is_fused)) {
     ++(graph.if_constant(node) != nullptr ? constants : is_fused(node) ? steps : inputs);
   }
   return steps <= limits::program_steps && constants <= limits::program_constants &&
@@ -108,18 +108,18 @@ void cut_shared_chains(const GraphData& graph, const std::vector<Demand>& demand
   }
 }
 
-/// Fills in `spent`.
-void free_early(const GraphData& graph, Schedule& schedule) {
+/// Notes in each stage the stored nodes that can be freed after it.
+void find_last_uses(const GraphData& graph, Schedule& schedule) {
   std::vector<bool> needed_later(graph.nodes.size());
   for (const Node output : graph.outputs) needed_later[output.index] = true;
   for (auto stage = schedule.stages.rbegin(); stage != schedule.stages.rend(); ++stage) {
-    std::vector<Node> used = cone_of(graph, operands_of(graph, *stage),
-                                     [&](Node node) { return schedule.fused[node.index]; });
+    std::vector<Node> used = subgraph_of(graph, operands_of(graph, *stage),
+                                         [&](Node node) { return schedule.fused[node.index]; });
     used.push_back(stage->root);
     for (const Node node : used) {
       if (needed_later[node.index] || schedule.fused[node.index]) continue;
       needed_later[node.index] = true;
-      stage->spent.push_back(node.index);
+      stage->last_uses.push_back(node.index);
     }
   }
 }
@@ -133,7 +133,7 @@ std::vector<Node> Stage::targets() const {
 }
 
 Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
-                  const std::vector<bool>& tied) {
+                  const std::vector<bool>& epoch_bound) {
   const std::size_t count = graph.nodes.size();
   Schedule result{{}, std::vector<bool>(count)};
   std::vector<Demand> demands(count);
@@ -145,9 +145,9 @@ Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
     const Demand& demand = demands[i];
     const bool runs = demand.readers || demand.stored || !node.options.outputs.empty();
     if (!runs || node.kind == NodeKind::input || node.kind == NodeKind::list) continue;
-    Stage stage = stage_for(graph, {i}, table, fuse, tied);
+    Stage stage = stage_for(graph, {i}, table, fuse, epoch_bound);
     result.fused[i] = stage.is_pass() && stage.columns[0] == stage.root && !demand.stored &&
-                      !(tied[i] && demand.readers->last.epoch > node.epoch);
+                      !(epoch_bound[i] && demand.readers->last.epoch > node.epoch);
     const Position own = position_of(graph, {i});
     const Readers readers = result.fused[i] ? *demand.readers : Readers{own, own};
     positions[i] = readers.first;
@@ -168,7 +168,7 @@ Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
   std::ranges::sort(result.stages, {}, [&](const Stage& stage) {
     return std::pair(positions[stage.root.index], stage.root.index);
   });
-  free_early(graph, result);
+  find_last_uses(graph, result);
   return result;
 }
 

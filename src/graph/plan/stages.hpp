@@ -15,12 +15,13 @@ namespace facet::detail {
 struct Stage {
   Node root;
 
-  /// If it is a pass of the evaluator: what that works out for each element, and its filter.
+  /// A *pass* is a stage that runs as one program. These are its results for each element, and its
+  /// filter. Another stage has no columns.
   std::vector<Node> columns{};
   std::optional<Node> condition{};
 
   /// Stored nodes that no later stage needs.
-  std::vector<int> spent{};
+  std::vector<int> last_uses{};
 
   [[nodiscard]] bool is_pass() const { return !columns.empty(); }
 
@@ -31,18 +32,19 @@ struct Stage {
 struct Schedule {
   std::vector<Stage> stages;
 
-  /// For each node: it is worked out anew in each pass that needs it, and never stored.
+  /// For each node, whether it is fused: computed anew in each pass that needs it, and never
+  /// stored.
   std::vector<bool> fused;
 };
 
-/// `tied` is the result of `tied_to_epoch`. Throws `UnknownOperationError`.
+/// `epoch_bound` is the result of `epoch_bound_nodes`. Throws `UnknownOperationError`.
 Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
-                  const std::vector<bool>& tied);
+                  const std::vector<bool>& epoch_bound);
 
-/// All that a pass goes through to reach `targets`, in order, with the nodes at which it stops.
+/// The nodes that a pass computes to reach `targets`, and the stored nodes that it reads, in order.
 template <class IsFused>
-std::vector<Node> cone_of(const GraphData& graph, std::vector<Node> targets,
-                          const IsFused& is_fused) {
+std::vector<Node> subgraph_of(const GraphData& graph, std::vector<Node> targets,
+                              const IsFused& is_fused) {
   std::set<Node> seen;
   while (!targets.empty()) {
     const Node node = targets.back();

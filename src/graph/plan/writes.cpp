@@ -39,10 +39,10 @@ bool WrittenMemory::overlaps(const Value& value) const {
   });
 }
 
-std::vector<bool> tied_to_epoch(const GraphData& graph, const Table& table,
-                                const std::vector<bool>& written_inputs) {
-  std::vector<bool> tied(graph.nodes.size());
-  if (graph.epoch == 0) return tied;
+std::vector<bool> epoch_bound_nodes(const GraphData& graph, const Table& table,
+                                    const std::vector<bool>& written_inputs) {
+  std::vector<bool> epoch_bound(graph.nodes.size());
+  if (graph.epoch == 0) return epoch_bound;
 
   // A built-in kernel gives new memory or its given outputs, but a user's may give any Array.
   std::set<std::string> users_operations;
@@ -56,20 +56,20 @@ std::vector<bool> tied_to_epoch(const GraphData& graph, const Table& table,
     if (data.kind == NodeKind::input) return written_inputs[data.input];
     return !data.options.outputs.empty() || users_operations.contains(data.name);
   };
-  for (std::size_t i = 0; i < tied.size(); ++i) {
-    tied[i] = std::ranges::any_of(graph.nodes[i].operands, may_change);
+  for (std::size_t i = 0; i < epoch_bound.size(); ++i) {
+    epoch_bound[i] = std::ranges::any_of(graph.nodes[i].operands, may_change);
   }
-  return tied;
+  return epoch_bound;
 }
 
-GraphData shared_across_epochs(GraphData graph, const std::vector<bool>& tied) {
+GraphData shared_across_epochs(GraphData graph, const std::vector<bool>& epoch_bound) {
   if (graph.epoch == 0) return graph;
   std::vector<int> first(graph.nodes.size());
   std::unordered_map<std::string, int> first_with_key;
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     NodeData& node = graph.nodes[i];
     for (Node& operand : node.operands) operand.index = first[operand.index];
-    std::string key = node.kind == NodeKind::call && !tied[i] ? sharing_key(node) : "";
+    std::string key = node.kind == NodeKind::call && !epoch_bound[i] ? sharing_key(node) : "";
     first[i] = key.empty() ? i : first_with_key.emplace(std::move(key), i).first->second;
     // A node that has taken a filter's place may have an earlier epoch than one before it.
     int& epoch = graph.nodes[first[i]].epoch;

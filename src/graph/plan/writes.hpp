@@ -31,11 +31,11 @@ class WrittenMemory {
 
 /// For each node, whether it must run in its own epoch, since a write may change its operands.
 /// `written_inputs` tells for each input whether it overlaps the `WrittenMemory`.
-std::vector<bool> tied_to_epoch(const GraphData& graph, const Table& table,
-                                const std::vector<bool>& written_inputs);
+std::vector<bool> epoch_bound_nodes(const GraphData& graph, const Table& table,
+                                    const std::vector<bool>& written_inputs);
 
-/// The graph with the same numbers for its nodes, in which the first of several calls that give the
-/// same result in different epochs serves for all.
-GraphData shared_across_epochs(GraphData graph, const std::vector<bool>& tied);
+/// Eliminates common subexpressions across epochs: where several calls give the same result, all
+/// readers take the first. The nodes keep their numbers.
+GraphData shared_across_epochs(GraphData graph, const std::vector<bool>& epoch_bound);
 
 }  // namespace facet::detail

@@ -9,30 +9,20 @@
 #include "histogram/fill/columns.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace facet::detail {
 namespace {
 
 std::uint32_t count_cells(const std::vector<Axis>& axes) {
   std::int64_t cells = 1;
-  std::string shape;
-  for (const Axis& axis : axes) {
-    shape += message(shape.empty() ? "" : " x ", axis.extent());
-    cells = std::min(cells * axis.extent(), limits::cells + 1);
-  }
+  for (const Axis& axis : axes) cells = std::min(cells * axis.extent(), limits::cells + 1);
   if (cells > limits::cells) {
-    throw LimitError(message("a histogram of ", shape,
+    throw LimitError(message("a histogram of ", join_text(axes, " x ", &Axis::extent),
                              " cells, flow bins included, has more than the limit of ",
                              limits::cells));
   }
   return static_cast<std::uint32_t>(cells);
-}
-
-template <class Size>
-std::string shape_text(std::size_t rank, const Size& size) {
-  std::string text;
-  for (std::size_t d = 0; d < rank; ++d) text += message(d == 0 ? "(" : ", ", size(d));
-  return text + ")";
 }
 
 }  // namespace
@@ -65,7 +55,9 @@ State::State(std::string name, std::vector<Axis> all_axes, const HistogramOption
 
 std::size_t State::support_words() const { return tally_count + table_words(locator); }
 
-void State::attach(const Instance& exec, void* words, std::int64_t* support) {
+void State::attach(const Instance& exec, void* words, std::int64_t* support,
+                   std::shared_ptr<const void> owner) {
+  memory_owner_ = std::move(owner);
   sums.words = words;
   sums.tallies = support;
   prefer_huge_pages(exec, words, sums.size() * 8);
@@ -112,19 +104,27 @@ Tallies read_tallies(const Instance& exec, const State& state) {
   return {tallies[dropped_tally], tallies[nan_tally]};
 }
 
-std::vector<Axis> select_axes(const State& state, std::span<const int> kept) {
+Regrouping projection(const State& state, std::span<const int> sources) {
   std::vector<Axis> axes;
-  for (const int axis : kept) {
+  for (const int axis : sources) {
     if (axis < 0 || axis >= std::ssize(state.axes)) {
       throw ValueError(message("\"", state.label, "\" has no axis ", axis, ", only 0 to ",
                                state.axes.size() - 1));
     }
-    if (std::ranges::count(kept, axis) > 1) {
+    if (std::ranges::count(sources, axis) > 1) {
       throw ValueError(message("axis ", axis, " is named twice; name each at most once"));
     }
     axes.push_back(state.axes[static_cast<std::size_t>(axis)]);
   }
-  return axes;
+  return {std::move(axes), {sources.begin(), sources.end()}};
+}
+
+Regrouping rebinning(const State& state, int along, std::int64_t factor) {
+  const Axis coarse = projection(state, {&along, 1}).axes[0].coarsened(factor);
+  Regrouping result{state.axes, std::vector<int>(state.axes.size())};
+  result.axes[static_cast<std::size_t>(along)] = coarse;
+  std::iota(result.sources.begin(), result.sources.end(), 0);
+  return result;
 }
 
 std::size_t plane_extent(const State& state, int rank, int dimension, bool with_flow) {
@@ -152,21 +152,22 @@ std::pair<std::size_t, std::size_t> plane_range(const State& state, int rank, in
 }
 
 Output describe_output(const State& state, void* data, ElementType type,
-                       std::span<const std::size_t> extents, std::span<const std::size_t> strides) {
+                       std::span<const std::int64_t> extents,
+                       std::span<const std::int64_t> strides) {
   const auto rank = static_cast<int>(extents.size());
   bool fits = rank == 1 || rank == std::ssize(state.axes);
-  for (int d = 0; fits && d < rank; ++d) fits = extents[d] == plane_extent(state, rank, d, false);
+  for (int d = 0; fits && d < rank; ++d) {
+    fits = std::cmp_equal(extents[d], plane_extent(state, rank, d, false));
+  }
   if (!fits) {
-    throw ShapeError(message(
-        "the output has shape ",
-        shape_text(extents.size(), [&](std::size_t d) { return extents[d]; }),
-        ", but the histogram has ",
-        shape_text(state.axes.size(), [&](std::size_t d) { return state.axes[d].bins(); })));
+    throw ShapeError(message("the output has shape (", join_text(extents, ", "),
+                             "), but the histogram has (", join_text(state.axes, ", ", &Axis::bins),
+                             ")"));
   }
   Output output{data, type, {}};
-  auto flat = static_cast<std::int64_t>(strides[0]);
+  std::int64_t flat = strides[0];
   for (std::size_t d = state.axes.size(); d-- > 0; flat *= state.axes[d].bins()) {
-    output.strides[d] = rank == 1 ? flat : static_cast<std::int64_t>(strides[d]);
+    output.strides[d] = rank == 1 ? flat : strides[d];
   }
   return output;
 }

@@ -45,7 +45,7 @@ T* copy_in_range(const State& state, std::size_t d, const T* from, T* to) {
 /// Calls `add(sum, before)` for each cell in range along an axis, with the cell before it.
 template <class T, class Add>
 void accumulate_along(const State& state, int along, std::vector<T>& sums, const Add& add) {
-  const Axis axis = select_axes(state, {&along, 1})[0];
+  const Axis axis = projection(state, {&along, 1}).axes[0];
   const std::size_t stride = stride_of(state, static_cast<std::size_t>(along), true);
   const std::size_t end = static_cast<std::size_t>(first_bin(axis) + axis.bins()) * stride;
   for (std::size_t start = 0; start < sums.size(); start += axis.extent() * stride) {

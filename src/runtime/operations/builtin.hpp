@@ -1,11 +1,13 @@
 #pragma once
 
 #include <facet/ops/call.hpp>
+#include <facet/ops/histogram.hpp>
 #include <facet/ops/program.hpp>
 #include <facet/ops/table.hpp>
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "expression/bytecode.hpp"
 
@@ -23,20 +25,26 @@ void add_sparse(Table& table);
 ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
                                                            const Program* program);
 
-/// Queues a program whose outputs are apart from its inputs.
+/// Queues a program whose outputs share no memory with its inputs.
 void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs);
 
 /// Queues a program that ends in a reduction. With a filter, it returns how many elements pass.
 std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
                               const Array& output);
 
-/// An i64 in the call's scratch memory. It blocks.
+/// Reads an i64 from the call's scratch memory. It blocks.
 std::int64_t read_count(const Call& call, const Array& count);
 
-/// Queues a program that has one output, which is apart from its inputs.
+/// Queues a program that has one output, which shares no memory with its inputs.
 void run(Call& call, const Program& program, Arrays inputs, const Array& output);
 
 /// Queues a copy into `to`, with a cast to its type.
 void store(Call& call, const Array& to, const Array& from);
+
+/// An empty histogram in the call's scratch memory.
+AnyHistogram scratch_histogram(Call& call, std::vector<Axis> axes, ElementType sum);
+
+/// Throws `TypeError` unless `result` is a `ResultOf` the type `sum`.
+void check_result(ElementType result, ElementType sum);
 
 }  // namespace facet::detail

@@ -14,7 +14,7 @@
 #include "expression/evaluate.hpp"
 #include "expression/reducer.hpp"
 
-// The entries that go through the evaluator.
+// The operations that run as programs of the evaluator.
 namespace facet::detail {
 namespace {
 
@@ -60,7 +60,8 @@ void run_filter(Call& call, const Program& program, Arrays inputs) {
   }
 }
 
-/// Column-major if the inputs that tell are, so that all are walked in the order of their memory.
+/// The order of a new output. It follows the contiguous inputs of the full shape, so that the
+/// kernel walks all Arrays in the order of their memory.
 Order order_for(Arrays inputs, const Shape& shape) {
   Order order = Order::row_major;
   for (const Array* input : inputs) {
@@ -167,8 +168,8 @@ void apply_program(Call& call) {
   evaluate(call, *program, inputs.span());
 }
 
-/// The types that an operation takes, with a row for each set of first types that go with the same
-/// others. Only the last two inputs can restrict each other.
+/// The types that an operation takes. Left types that accept the same right types share a
+/// signature. Only the last two inputs can restrict each other.
 std::vector<std::vector<TypeSet>> signatures_of(Opcode opcode) {
   const auto count = static_cast<std::size_t>(arity(opcode));
   const std::vector<ElementType> all = types::any.list();

@@ -12,22 +12,23 @@
 #include "builtin.hpp"
 #include "endings.hpp"
 
-// The entries of the histogram family. Its kernels already take types at run time.
+// The operations on histograms. The histogram layer already takes its types at run time.
 namespace facet::detail {
 namespace {
 
-/// All elements in row-major order, copied only if no one stride walks them.
+/// All elements as one column, in row-major order. They are copied unless one stride walks them.
 RawColumn column_of(Call& call, Array array) {
-  const bool is_run = array.rank() == 1 && array.strides()[0] > 0;
-  if (!is_run && !array.is_contiguous()) {
+  const bool is_strided_vector = array.rank() == 1 && array.strides()[0] > 0;
+  if (!is_strided_vector && !array.is_contiguous()) {
     const Array packed = call.scratch(array.type(), array.shape());
     store(call, packed, array);
     array = packed;
   }
-  return {array.data(), array.size(), is_run ? array.strides()[0] : 1, sample_type(array.type())};
+  return {array.data(), array.size(), is_strided_vector ? array.strides()[0] : 1,
+          sample_type(array.type())};
 }
 
-/// Arrays of one shape, whose elements pair up.
+/// A column for each Array. The Arrays must have one shape, so that their elements pair up.
 std::vector<RawColumn> columns_of(Call& call, std::vector<Array> arrays) {
   const auto is_column_major = [](const Array& array) {
     return array.is_contiguous(Order::column_major);
@@ -64,30 +65,15 @@ std::vector<Bins> for_each_axis(const Call& call, std::vector<Bins> bins, std::s
   throw ShapeError(message(call.operation(), " has ", rank, " axes, but bins for ", bins.size()));
 }
 
-/// As `ResultOf`.
-void check_result(ElementType result, ElementType sum) {
-  using enum ElementType;
-  TypeSet allowed = types::complex;
-  if (sum != c128) allowed = allowed | TypeSet{f32, f64};
-  if (types::integers.has(sum)) allowed = allowed | TypeSet{i64, u64};
-  if (allowed.has(result)) return;
-  throw TypeError(message("sums of type ", name(sum), " convert to ", to_string(allowed),
-                          ", and not to ", name(result)));
-}
-
-/// The sums are those of the last of `columns`, if that is none of the axes'.
+/// An empty histogram for so many columns. A column beyond the axes has weights of type `last`.
 AnyHistogram empty_histogram(Call& call, std::vector<Axis> axes, std::size_t columns,
                              ElementType last) {
   if (columns > axes.size() + 1) {
     throw ShapeError(message(call.operation(), " takes ", axes.size(),
                              " arrays of samples and at most one of weights, not ", columns));
   }
-  const SumType sum{sum_type_for(columns > axes.size() ? last : ElementType::i64), false};
-  auto state =
-      std::make_shared<State>("histogram", std::move(axes), HistogramOptions{}, sum, dynamic_rank);
-  call.keep(state);  // It is the source of the tables' upload.
-  return {call.instance(), state,
-          [&](ElementType type, std::int64_t count) { return call.scratch(type, {count}); }};
+  const ElementType weights = columns > axes.size() ? last : ElementType::i64;
+  return scratch_histogram(call, std::move(axes), sum_type_for(weights));
 }
 
 /// `arrays` are the samples of each axis, and then any weights.
@@ -99,7 +85,8 @@ AnyHistogram make_histogram(Call& call, const std::vector<Array>& arrays,
   return histogram;
 }
 
-/// The first output: the sums as they are, converted, or added to the caller's.
+/// Gives the sums as the first output. They are converted if `type` asks for that, and are added to
+/// the caller's output if there is one.
 void output_sums(Call& call, const AnyHistogram& histogram, std::optional<ElementType> type) {
   const bool adds = !call.given_outputs().empty();
   Array sums = histogram.values();
@@ -109,12 +96,8 @@ void output_sums(Call& call, const AnyHistogram& histogram, std::optional<Elemen
   check_result(*type, sums.type());
   const Array output =
       call.output(*type, adds && given->rank() == 1 ? Shape{sums.size()} : sums.shape());
-  Output target{output.data(), *type, {}};
-  const ArrayStrides flat = contiguous_strides(sums.shape());
-  for (int d = 0; d < sums.rank(); ++d) {
-    target.strides[d] =
-        output.rank() == sums.rank() ? output.strides()[d] : flat[d] * output.strides()[0];
-  }
+  const Output target = describe_output(histogram.impl_state(), output.data(), *type,
+                                        output.shape(), output.strides());
   export_plane(call.instance(), histogram.impl_state(), 0, target, adds);
 }
 
@@ -169,9 +152,9 @@ void run_bin_edges(Call& call) {
       choose_axis(call.instance(), samples, for_each_axis(call, binning_of(call).bins, 1)[0]);
   const auto give = [&]<class T>(const std::vector<T>& edges) {
     const Array output = call.output(element_type_of<T>, Shape{std::ssize(edges)});
-    const Array near = Array::from_values(call.instance(), edges);
-    call.keep(near);
-    store(call, output, near);
+    const Array uploaded = Array::from_values(call.instance(), edges);
+    call.keep(uploaded);
+    store(call, output, uploaded);
   };
   if (axis.edge_type() == ElementType::i64) return give(axis.edges<std::int64_t>());
   if (axis.edge_type() == ElementType::u64) return give(axis.edges<std::uint64_t>());
@@ -183,12 +166,10 @@ void run_bincount(Call& call) {
   const std::vector<Array> arrays = inputs_of(call);
   const std::vector<RawColumn> columns = columns_of(call, arrays);
   const auto* options = call.attribute<BincountOptions>();
-  std::int64_t length = options != nullptr ? options->minimum_length : 0;
   const bool adds = !call.given_outputs().empty();
-  const std::int64_t given = adds ? call.given_outputs()[0].array().size() : 0;
-  length = std::max(bincount_length(call.instance(), columns[0], length), given);
-  if (adds) check_bincount_output(given, length);
-
+  const std::int64_t length =
+      bincount_length(call.instance(), columns[0], options != nullptr ? options->minimum_length : 0,
+                      adds ? std::optional(call.given_outputs()[0].array().size()) : std::nullopt);
   const AnyHistogram histogram = make_histogram(call, arrays, columns, {bincount_axis(length)});
   if (length > 0) return output_sums(call, histogram, std::nullopt);
   (void)call.output(adds ? call.given_outputs()[0].array().type() : histogram.sum_type(), {0});
@@ -211,7 +192,7 @@ void run_digitize(Call& call) {
 }
 
 /// The histogram that a call is given, which becomes its output.
-State& kept_histogram(Call& call) {
+State& given_histogram(Call& call) {
   if (call.given_outputs().empty()) {
     throw ValueError(message(call.operation(), " needs an AnyHistogram as its output"));
   }
@@ -231,22 +212,22 @@ void fill_apart(Call& call, const Program& program, Arrays inputs, State& state)
 }
 
 void run_fill(Call& call) {
-  State& state = kept_histogram(call);
+  State& state = given_histogram(call);
   const std::vector<Array> arrays = inputs_of(call);
   const auto is_alike = [&](const Array& array) { return array.shape() == arrays[0].shape(); };
   if (std::ranges::all_of(arrays, is_alike)) {
     return fill_columns(call.instance(), state, columns_of(call, arrays));
   }
-  Program stretch;
-  for (const Array& array : arrays) stretch.output(stretch.input(array.type()));
-  fill_apart(call, stretch, pointers_to(arrays), state);
+  Program broadcaster;
+  for (const Array& array : arrays) broadcaster.output(broadcaster.input(array.type()));
+  fill_apart(call, broadcaster, pointers_to(arrays), state);
 }
 
 void run_program_fill(Call& call) {
   const auto* program = call.attribute<Program>();
   const auto inputs = inputs_for(call, program);
   if (program->reduction()) throw ValueError("a program that fills cannot end in a reduction");
-  fill_apart(call, *program, inputs.span(), kept_histogram(call));
+  fill_apart(call, *program, inputs.span(), given_histogram(call));
 }
 
 /// Adds a kernel as it is, and with weights after its inputs.

@@ -6,7 +6,7 @@
 
 #include "builtin.hpp"
 
-// The entries of the sparse products and conversions.
+// The operations on sparse matrices: products and conversions.
 namespace facet {
 namespace {
 
@@ -39,7 +39,7 @@ bool has_positive_strides(const Array& array) {
   return std::ranges::all_of(array.strides(), [](std::int64_t stride) { return stride > 0; });
 }
 
-/// An Array of that type which a dense descriptor can describe: itself, or a copy.
+/// Returns the Array if it has that type and a dense descriptor can describe it, or else a copy.
 Array as_dense(Call& call, const Array& array, ElementType type) {
   if (array.type() == type && has_positive_strides(array)) return array;
   Array copy = call.scratch(type, array.shape());
@@ -98,7 +98,7 @@ Value value_of(const sparse::Matrix& matrix) {
       throw sparse::MissingBufferError(
           message("the ", to_string(descriptor), " lacks its buffer ", index, "; set it first"));
     }
-    // It lies in the buffer's kind of memory, and is ordered by the matrix's instance.
+    // The Array lies in the buffer's kind of memory, and is ordered by the matrix's instance.
     const Location& location = buffer ? buffer.location() : matrix.location();
     const Location home(matrix.location().instance, location.memory);
     const auto owner = std::make_shared<Buffer>(buffer);

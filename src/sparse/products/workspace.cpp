@@ -63,8 +63,8 @@ class GpuWorkspace {
 
  private:
   /// Marks the end of the instance's work so far. A back end that has no events waits for it.
-  static std::shared_ptr<facet::detail::Marks> end_of(const Instance& instance) {
-    auto end = facet::detail::mark(instance);
+  static std::shared_ptr<facet::detail::GpuEvent> end_of(const Instance& instance) {
+    auto end = facet::detail::record_event(instance);
     if (!end) fence(instance, "facet::sparse::workspace");
     return end;
   }
@@ -73,7 +73,7 @@ class GpuWorkspace {
   Buffer buffer_;
   std::mutex mutex_;
   bool last_at_home_ = false;
-  std::shared_ptr<facet::detail::Marks> last_end_;
+  std::shared_ptr<facet::detail::GpuEvent> last_end_;
 };
 
 template <class Workspaces>

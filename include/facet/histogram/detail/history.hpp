@@ -39,7 +39,7 @@ class RankSet {
     for (const auto& [begin, end] : other.ranges_) add(begin, end);
   }
 
-  /// Whether it has any of the ranks in [begin, end).
+  /// Whether the set has any of the ranks in [begin, end).
   [[nodiscard]] bool overlaps(int begin, int end) const {
     const auto after = ranges_.lower_bound(end);
     return after != ranges_.begin() && std::prev(after)->second > begin;
@@ -68,7 +68,8 @@ enum class OwnSamples : std::uint8_t {
   sent  ///< A reduction has also put some of them into a total.
 };
 
-/// Where the samples of a histogram came from. It goes wherever the sums go, and `reset` clears it.
+/// Where the samples of a histogram came from. Every copy, merge and projection of the sums carries
+/// the history along, and `reset` clears it.
 struct History {
   /// Takes in the history of sums that are added to these.
   void add(const History& other) {
@@ -84,13 +85,13 @@ struct History {
     weighted = weighted || with_weights;
   }
 
-  /// The ranks whose samples reductions have put into it.
+  /// The ranks whose samples have reached these sums through reductions.
   RankSet summed;
 
-  /// The same for a total from which the ranks have started afresh, as they do from a saved one.
+  /// As `summed`, for an earlier total, such as a saved one, after which the ranks started afresh.
   RankSet carried_over;
 
-  /// A fingerprint of each stored histogram that was read into it.
+  /// A fingerprint of each stored histogram that was read into these sums.
   std::set<std::uint64_t> files;
 
   /// The ranks over which this very histogram was last reduced in place. `add` leaves it out.

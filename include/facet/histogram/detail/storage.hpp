@@ -10,8 +10,9 @@
 #include <type_traits>
 #include <utility>
 
-// The typed Views of a histogram. All its planes of cells are stacked along the first index of one
-// View, so that each plane is a subview, which shares the ownership.
+// A plane holds one sum for each cell: that of one weight, or of its squares. The planes of a
+// histogram are stacked along the first index of one View or Array. So each plane is a slice of
+// that stack, and shares its ownership.
 
 namespace facet::detail {
 
@@ -21,7 +22,7 @@ struct Pointers : Pointers<T*, Rank - 1> {};
 template <class T>
 struct Pointers<T, 0> : std::type_identity<T> {};
 
-/// Cells in the order of the axes; flat for a `dynamic_rank`.
+/// A View of cells that is indexed in the order of the axes, or is flat for a `dynamic_rank`.
 template <class T, int Rank, class Memory>
 using Cells = Kokkos::View<typename Pointers<T, Rank == dynamic_rank ? 1 : Rank>::type,
                            Kokkos::LayoutRight, Memory>;
@@ -30,11 +31,11 @@ template <class Sum, int Rank, class Memory>
 using Storage = std::conditional_t<std::same_as<Sum, Reproducible>, Cells<std::int64_t, 1, Memory>,
                                    Cells<Sum, Rank, Memory>>;
 
-/// The size of a plane along `dimension` of a View of `rank` dimensions, which may be flat.
+/// The extent of a plane along `dimension`, in a stack of `rank` dimensions. Rank 1 is flat.
 std::size_t plane_extent(const State& state, int rank, int dimension, bool with_flow);
 
-/// The indices along `dimension` of the stacked View that belong to a plane. Throws `ShapeError`
-/// if the View is flat and flow bins lie between those asked for.
+/// The indices along `dimension` of the stack that belong to a plane. Throws `ShapeError`
+/// if the stack is flat and flow bins lie between those asked for.
 std::pair<std::size_t, std::size_t> plane_range(const State& state, int rank, int dimension,
                                                 int plane, bool with_flow);
 
@@ -63,18 +64,19 @@ void copy_contents(const Exec& exec, const State& to, const State& from) {
   copy_memory<To, From>(exec, to.sums.tallies, from.sums.tallies, std::size_t{tally_count} * 8);
 }
 
-/// Describes a View with the histogram's shape, or a flat one, to the compiled kernels. Throws
+/// Describes an array with the histogram's shape, or a flat one, to the compiled kernels. Throws
 /// `ShapeError` for another shape.
 Output describe_output(const State& state, void* data, ElementType type,
-                       std::span<const std::size_t> extents, std::span<const std::size_t> strides);
+                       std::span<const std::int64_t> extents,
+                       std::span<const std::int64_t> strides);
 
 template <class View>
 Output describe_output(const State& state, const View& view) {
-  std::array<std::size_t, View::rank()> extents{};
-  std::array<std::size_t, View::rank()> strides{};
+  std::array<std::int64_t, View::rank()> extents{};
+  std::array<std::int64_t, View::rank()> strides{};
   for (std::size_t d = 0; d < View::rank(); ++d) {
-    extents[d] = view.extent(d);
-    strides[d] = view.stride(d);
+    extents[d] = static_cast<std::int64_t>(view.extent(d));
+    strides[d] = static_cast<std::int64_t>(view.stride(d));
   }
   return describe_output(state, view.data(), element_type_of<typename View::value_type>, extents,
                          strides);

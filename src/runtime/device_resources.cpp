@@ -1,28 +1,14 @@
-#include "site.hpp"
+#include "device_resources.hpp"
 
 #include <facet/device/instance.hpp>
 
-#include <algorithm>
 #include <variant>
 
 #include "device/backend/probe.hpp"
 
 namespace facet::detail {
 
-Turn::Turn(const Instance& instance) : instance_(instance) {
-  const auto is_equal = [&](const Instance* other) { return *other == instance; };
-  std::unique_lock lock(mutex);
-  ended.wait(lock, [&] { return std::ranges::none_of(taken, is_equal); });
-  taken.push_back(&instance);
-}
-
-Turn::~Turn() {
-  const std::lock_guard lock(mutex);
-  std::erase(taken, &instance_);
-  ended.notify_all();
-}
-
-const Instance& Site::instance() {
+const Instance& DeviceResources::instance() {
   if (!has_instance_) {
     const std::lock_guard lock(mutex_);
     if (!instance_) instance_ = instance_of(device_);
@@ -31,7 +17,7 @@ const Instance& Site::instance() {
   return *instance_;
 }
 
-bool Site::runs(const Instance& instance) const {
+bool DeviceResources::runs(const Instance& instance) const {
   return std::visit(
       [&]<class Exec>(const Exec&) {
         if constexpr (runs_on_host<Exec>) {
@@ -44,7 +30,8 @@ bool Site::runs(const Instance& instance) const {
       instance);
 }
 
-Array Site::take(const Instance& instance, ElementType type, const Shape& shape, Order order) {
+Array DeviceResources::take(const Instance& instance, ElementType type, const Shape& shape,
+                            Order order) {
   try {
     return own_->take(instance, instance, type, shape, order);
   } catch (const OutOfMemoryError&) {
@@ -53,8 +40,8 @@ Array Site::take(const Instance& instance, ElementType type, const Shape& shape,
   }
 }
 
-Array Site::fetch(const Instance& instance, const Array& array) {
-  // A GPU reads the host's own memory only while the host waits, but pinned memory by itself.
+Array DeviceResources::fetch(const Instance& instance, const Array& array) {
+  // A copy from pageable memory blocks the host, so a small Array is staged in pinned memory.
   constexpr std::size_t most_staged = std::size_t{16} << 20U;
   const std::size_t bytes = static_cast<std::size_t>(array.size()) * size_of(array.type());
   const Order order = order_of(array);
@@ -63,22 +50,22 @@ Array Site::fetch(const Instance& instance, const Array& array) {
       device_.aspects.has(Aspect::usm_host_allocations)) {
     const Array stage =
         pinned_->take(instance, array.location().instance, array.type(), array.shape(), order);
-    transfer(stage, array, retired_);
-    transfer(copy, stage, retired_);
+    transfer(stage, array, frees_);
+    transfer(copy, stage, frees_);
   } else {
-    transfer(copy, array, retired_);
+    transfer(copy, array, frees_);
   }
   return copy;
 }
 
-void Site::release_memory() {
-  retired_->drain();
+void DeviceResources::release_memory() {
+  frees_->drain();
   own_->trim();
   pinned_->trim();
 }
 
-void Site::close() {
-  retired_->drain();
+void DeviceResources::close() {
+  frees_->drain();
   own_->close();
   pinned_->close();
 }
