@@ -1,7 +1,7 @@
 facet_add_unit(facet_runtime calls call.cpp context.cpp device_resources.cpp placement.cpp
                pool.cpp table.cpp)
 facet_add_unit(facet_runtime operations operations/any_histogram.cpp operations/builtin.cpp
-               operations/elementwise.cpp operations/endings.cpp operations/histograms.cpp)
+               operations/elementwise.cpp operations/chunked.cpp operations/histograms.cpp)
 
 if(TARGET Facet::sparse)
   facet_add_unit(facet_runtime operations operations/sparse.cpp)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "builtin.hpp"
-#include "endings.hpp"
+#include "chunked.hpp"
 #include "exec/loops.hpp"
 #include "expression/bytecode.hpp"
 #include "expression/evaluate.hpp"
@@ -47,14 +47,14 @@ void run_reduction(Call& call, const Program& program, Arrays inputs) {
 }
 
 void run_filter(Call& call, const Program& program, Arrays inputs) {
-  const Shape length{count_kept(call, program, inputs)};
+  const Shape length{count_selected(call, program, inputs)};
   std::vector<Array> outputs;
   std::vector<Array> packed;
   for (const ElementType type : program.output_types()) {
     outputs.push_back(call.output(type, length));
     packed.push_back(outputs.back().is_contiguous() ? outputs.back() : call.scratch(type, length));
   }
-  store_kept(call, program, inputs, packed);
+  store_selected(call, program, inputs, packed);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (packed[i].data() != outputs[i].data()) store(call, outputs[i], packed[i]);
   }

@@ -10,7 +10,7 @@
 
 #include "array/storage.hpp"
 #include "builtin.hpp"
-#include "endings.hpp"
+#include "chunked.hpp"
 
 // The operations on histograms. The histogram layer already takes its types at run time.
 namespace facet::detail {

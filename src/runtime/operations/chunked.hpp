@@ -10,17 +10,19 @@
 
 #include "expression/bytecode.hpp"
 
-// Programs that end in a filter or a histogram. Their scratch memory does not grow with the inputs.
+// Programs whose results go to a filter or a histogram. Unless a fill can be fused, they are
+// evaluated in chunks, so that their scratch memory does not grow with the inputs.
 namespace facet::detail {
 
 /// The number of elements that pass the program's filter. It blocks.
-std::int64_t count_kept(Call& call, const Program& program, Arrays inputs);
+std::int64_t count_selected(Call& call, const Program& program, Arrays inputs);
 
 /// Stores the elements that pass in contiguous vectors of that length. It blocks.
-void store_kept(Call& call, const Program& program, Arrays inputs, std::span<const Array> outputs);
+void store_selected(Call& call, const Program& program, Arrays inputs,
+                    std::span<const Array> outputs);
 
-/// The axis for each of the program's first results. It blocks if it has to look at them, and a
-/// rule needs them all at once.
+/// Chooses an axis for each of the program's first results. It blocks if it has to look at them. A
+/// `BinRule` needs a whole result in memory.
 std::vector<Axis> choose_axes(Call& call, const Program& program, Arrays inputs,
                               std::span<const Bins> bins);
 
