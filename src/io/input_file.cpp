@@ -11,10 +11,6 @@
 namespace facet::io {
 namespace {
 
-struct Close {
-  void operator()(std::FILE* stream) const { (void)std::fclose(stream); }
-};
-
 std::array<std::uint64_t, 2> identity_of(const struct stat& status) {
   return {status.st_dev, status.st_ino};
 }
@@ -29,7 +25,8 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   const auto require = [this](bool success) {
     if (!success) throw FileError("read", path_, {errno, std::generic_category()});
   };
-  const std::unique_ptr<std::FILE, Close> stream(std::fopen(path_.c_str(), "rbe"));
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(path_.c_str(), "rbe"),
+                                                               std::fclose);
   struct stat status{};
   require(stream && fstat(fileno(stream.get()), &status) == 0);
 

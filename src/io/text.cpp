@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/text.hpp"
+
 namespace facet::io::detail {
 
 std::string json_string(std::string_view text) {
@@ -26,23 +28,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_lines(std::string_view text) {
-  std::string shown;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
-    shown += printable(text.substr(0, end)) + '\n';
-    text.remove_prefix(end + 1);
-  }
-  return shown + printable(text);
-}
-
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char& byte : printable(text)) {
-    escaped += byte == '&'   ? "&amp;"
-               : byte == '<' ? "&lt;"
-               : byte == '>' ? "&gt;"
-                             : std::string_view(&byte, 1);
-  }
-  return escaped;
+  return facet::detail::join_text(facet::detail::split(text, '\n'), "\n", printable);
 }
 
 std::string excerpt(std::string_view bytes) {

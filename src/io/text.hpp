@@ -1,5 +1,6 @@
 #pragma once
 
+#include <facet/core/message.hpp>
 #include <facet/io/file.hpp>
 
 #include <string>
@@ -10,6 +11,8 @@
 
 namespace facet::io::detail {
 
+using facet::detail::message;
+
 /// A JSON string, with its quotes.
 std::string json_string(std::string_view text);
 
@@ -18,9 +21,6 @@ std::string printable(std::string_view text);
 
 /// Printable, but with its line ends.
 std::string printable_lines(std::string_view text);
-
-/// Printable, and with XML's markup escaped.
-std::string xml_text(std::string_view text);
 
 /// The start of some bytes of a file, in quotes, with escapes for what is not plain ASCII.
 std::string excerpt(std::string_view bytes);

@@ -17,8 +17,6 @@ namespace facet::mpi {
 namespace detail {
 namespace {
 
-using facet::detail::message;
-
 /// The types of error that other ranks can throw again. Each is listed before its bases.
 template <class... Errors>
 struct ErrorKinds {
@@ -105,9 +103,10 @@ std::uint64_t Communicator::union_of(std::uint64_t bits) const {
   return bits;
 }
 
-void Fingerprint::add(std::uint64_t word) {
-  value_ = (value_ ^ word) + 0x9e3779b97f4a7c15U;
-  for (int round = 0; round < 2; ++round) value_ = (value_ ^ value_ >> 31U) * 0xd1342543de82ef95U;
+std::uint64_t Fingerprint::mixed(std::uint64_t word) {
+  word += 0x9e3779b97f4a7c15U;
+  for (int round = 0; round < 2; ++round) word = (word ^ word >> 31U) * 0xd1342543de82ef95U;
+  return word;
 }
 
 void Fingerprint::add(const Axis& axis) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <facet/core/message.hpp>
 #include <facet/histogram/axis.hpp>
-#include <facet/histogram/detail/sums.hpp>
+#include <facet/histogram/detail/state.hpp>
 #include <facet/mpi/collective.hpp>
 
 #include <mpi.h>
@@ -12,6 +13,10 @@
 #include <string>
 
 namespace facet::mpi::detail {
+
+using facet::detail::History;
+using facet::detail::message;
+using facet::detail::State;
 
 /// Throws `CommunicationError` unless an MPI call has succeeded.
 void check(int status);
@@ -31,7 +36,10 @@ struct Communicator {
 /// A 64-bit hash of the arguments of a call, which shows whether all ranks were given the same.
 class Fingerprint {
  public:
-  void add(std::uint64_t word);
+  /// The hash of one word.
+  static std::uint64_t mixed(std::uint64_t word);
+
+  void add(std::uint64_t word) { value_ = mixed(value_ ^ word); }
   void add(const Axis& axis);
 
   [[nodiscard]] std::uint64_t value() const { return value_; }

@@ -9,11 +9,8 @@
 
 namespace facet::mpi::detail {
 
-using facet::detail::History;
-using facet::detail::message;
 using facet::detail::OwnSamples;
 using facet::detail::RankSet;
-using facet::detail::State;
 
 namespace {
 

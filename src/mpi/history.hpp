@@ -14,14 +14,13 @@ namespace facet::mpi::detail {
 const facet::detail::RankSet& members_of(const Communicator& ranks);
 
 /// Whether a histogram holds a total or a stored histogram, which another rank may hold too.
-bool may_be_shared(const facet::detail::History& history);
+bool may_be_shared(const History& history);
 
 /// For each histogram, the totals and files that are in it on any rank. It is collective, and
 /// throws `AlreadyReducedError` on all ranks if two of them may hold the same samples.
-std::vector<facet::detail::History> join_histories(const Communicator& ranks,
-                                                   std::span<facet::detail::State* const> locals);
+std::vector<History> join_histories(const Communicator& ranks, std::span<State* const> locals);
 
 /// Notes in a local histogram's history that it has passed those checks, and is in a total now.
-void note_sent(const Communicator& ranks, facet::detail::History& history);
+void note_sent(const Communicator& ranks, History& history);
 
 }  // namespace facet::mpi::detail

@@ -28,7 +28,7 @@ struct Segment {
   void* sums;
   std::int64_t count;
   std::uint64_t digits;
-  bool is_real;  ///< the message
+  bool is_real;  ///< The words of the message are doubles.
   void* words = nullptr;
   std::int64_t first = 0;
 
@@ -177,10 +177,9 @@ std::uint64_t digits_in_use(const Instance& exec, const Sums& sums) {
 
 void add_tallies(const Instance& exec, const Sums& sums,
                  std::span<const std::int64_t, tally_count> counts, bool replaces) {
-  constexpr const char* label = "facet::mpi::tallies";
   AddTallies kernel{sums.tallies, {}, replaces};
   std::ranges::copy(counts, kernel.counts.data());
-  facet::detail::for_each(exec, label, tally_count, kernel);
+  facet::detail::for_each(exec, "facet::mpi::tallies", tally_count, kernel);
 }
 
 }  // namespace facet::mpi::detail

@@ -29,7 +29,7 @@ class Packing {
               void* words) const;
 
  private:
-  /// Calls `body(segment)` for each segment of words, and returns their number.
+  /// Calls `body(segment)` for each segment of words, and returns the number of words.
   template <class Body>
   std::int64_t for_each_segment(std::span<facet::detail::State* const> states, void* words,
                                 const Body& body) const;

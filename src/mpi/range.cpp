@@ -12,7 +12,6 @@ namespace facet::mpi::detail {
 
 using facet::detail::Exact;
 using facet::detail::Extremes;
-using facet::detail::message;
 
 Axis choose_axis(const Instance& exec, MPI_Comm communicator,
                  const facet::detail::RawColumn& samples, const Bins& bins) {

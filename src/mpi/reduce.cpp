@@ -18,9 +18,6 @@ namespace facet::mpi {
 namespace detail {
 
 using facet::detail::DefaultFloatMode;
-using facet::detail::History;
-using facet::detail::message;
-using facet::detail::State;
 
 /// The message on the histograms' device, and a copy on the host if MPI cannot take device memory.
 struct Workspace {
@@ -52,12 +49,6 @@ std::uint64_t layout_of(State& state) { return ReductionCache::of(state).layout.
 /// The bit for histogram `i` in a word of flags. Histograms that share a bit can only gain a flag.
 std::uint64_t bit_of(std::size_t i) { return std::uint64_t{1} << i % 64; }
 
-std::uint64_t fingerprint_of(std::uint64_t word) {
-  Fingerprint fingerprint;
-  fingerprint.add(word);
-  return fingerprint.value();
-}
-
 std::string describe(const State& state) {
   const std::string axes = facet::detail::join_text(state.axes, "; ", &Axis::describe);
   return message("\"", state.label, "\" (", axes, "; ", state.options.weights, " of ",
@@ -72,13 +63,6 @@ void grow(Buffer& buffer, const Location& location, std::size_t bytes) {
 }
 
 }  // namespace
-
-void HistogramHandle::check_reach(const Instance& exec, const std::string& label,
-                                  const char* memory, bool reached) {
-  if (reached) return;
-  throw UnreachableError(message("\"", label, "\" is in ", memory, ", and not within reach of ",
-                                 to_string(Location(exec))));
-}
 
 class Reduction {
  public:
@@ -211,7 +195,7 @@ class Reduction {
         if (local.history.weighted) weighted |= bit_of(i);
         if (may_be_shared(local.history)) terms.sharing = 1;
       }
-      terms.weighted = fingerprint_of(weighted);
+      terms.weighted = Fingerprint::mixed(weighted);
       terms.on_host = stages_ || facet::detail::is_host(exec_) ? 1 : 0;
       if (!is_exact) make_message(0);
     };
@@ -229,7 +213,7 @@ class Reduction {
 
   /// Sets `results_`. That needs messages only if the ranks' histories differ, or may overlap.
   void work_out_histories(std::uint64_t weighted) {
-    if (terms_.weighted != fingerprint_of(weighted) * static_cast<std::uint64_t>(ranks_.size)) {
+    if (terms_.weighted != Fingerprint::mixed(weighted) * static_cast<std::uint64_t>(ranks_.size)) {
       weighted = ranks_.union_of(weighted);
     }
     if (terms_.sharing != 0) results_ = join_histories(ranks_, locals_);
@@ -247,8 +231,8 @@ class Reduction {
     if (!packs_ && !stages_) return;
     workspace_.reset();
     std::shared_ptr<Workspace>& cached = ReductionCache::of(*locals_[0]).workspace;
-    if (cached.use_count() > 1)
-      cached = std::make_shared<Workspace>();  // An earlier request has it.
+    // An earlier request may still be using it.
+    if (cached.use_count() > 1) cached = std::make_shared<Workspace>();
     workspace_ = cached;
     if (packs_) {
       grow(workspace_->on_device, exec_, bytes());

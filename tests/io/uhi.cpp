@@ -242,6 +242,14 @@ TEST_F(Uhi, KeepsTheRanksOfATotal) {
   }
 }
 
+TEST_F(Uhi, VariancesStayUnknownWhenAllWeightsHaveCancelled) {
+  write_file(path, R"({"uhi_schema": 1, "metadata": {"_variance_known": false},
+      "axes": [{"type": "boolean"}], "storage": {"type": "double", "values": [0.0, 0.0]}})");
+  std::ostringstream again;
+  write_uhi(Host{}, again, read_uhi<OnHost<double>>(Host{}, path));
+  EXPECT_THAT(again.str(), HasSubstr(R"("_variance_known": false)"));
+}
+
 // Allocations stand for the work, since a test cannot rely on a clock.
 TEST_F(Uhi, ReadsEachOfManyHistogramsWithTheSameWork) {
   const auto allocations_for = [&](int count) {

@@ -109,7 +109,8 @@ TEST_P(MatrixMarket, RefusesWhatIsCutShortOrAmbiguous) {
   refuses("array real general", "2 2; 1 2; 3 4", "3: the line should hold only one real entry");
   refuses(general, "2 2 2; 1 1; 2 2 1", "3: the line ends before the value");
   refuses(general, "2 2 1; 1 1 1 2", "3: the line should hold only one real entry");
-  refuses("coordinate pattern general", "2 2 1; 1 1 5", "3: the line should hold only the row");
+  refuses("coordinate pattern general", "2 2 1; 1 1 5",
+          "3: the line should hold only the row and column (the banner says 'pattern')");
   refuses(general, "2 2 1; 0 1 1", "3: the row is 0, but they count from 1 to 2");
   refuses(general, "2 2 1; 1 3 1", "3: the column is 3");
   refuses(general, "2 -2 0", "2: the number of columns is -2");

@@ -71,17 +71,12 @@ class NpyFile {
   }
 
  private:
-  /// Storage that is aligned for every element type.
-  struct alignas(Kokkos::complex<double>) Block {
-    std::array<char, sizeof(Kokkos::complex<double>)> bytes;
-  };
-
   void require_type(ElementType wanted) const;
   std::span<char> allocate(std::size_t bytes);
 
   InputFile file_;
   detail::NpyHeader header_;
-  std::vector<Block> buffer_;
+  std::vector<Kokkos::complex<double>> buffer_;  ///< Aligned for every element type.
   std::string_view in_use_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <facet/array/location.hpp>
+#include <facet/core/message.hpp>
 #include <facet/histogram/histogram.hpp>
 #include <facet/mpi/collective.hpp>
 
@@ -33,18 +34,17 @@ struct HistogramHandle {
   template <class Sum, int Rank, class Memory>
   explicit HistogramHandle(const Histogram<Sum, Rank, Memory>& histogram)
       : state(&histogram.impl_state()), claim([histogram](const Instance& exec) {
-          check_reach(
-              exec, histogram.label(), Memory::name(),
-              std::visit([]<class Exec>(const Exec&) { return Reaches<Exec, Memory>; }, exec));
+          const auto reaches = []<class Exec>(const Exec&) { return Reaches<Exec, Memory>; };
+          if (std::visit(reaches, exec)) return;
+          throw UnreachableError(
+              facet::detail::message("\"", histogram.label(), "\" is in ", Memory::name(),
+                                     ", and not within reach of ", to_string(Location(exec))));
         }) {}
 
   template <Reducible Any>
   explicit HistogramHandle(const Any& histogram)
       : state(&histogram.impl_state()),
         claim([histogram](const Instance& exec) { histogram.impl_lend(exec); }) {}
-
-  static void check_reach(const Instance& exec, const std::string& label, const char* memory,
-                          bool reached);
 
   facet::detail::State* state;
   std::function<void(const Instance&)> claim;  ///< Called before work on the sums is queued.

@@ -20,7 +20,6 @@ namespace facet::io::detail {
 namespace {
 
 using facet::detail::lower_case;
-using facet::detail::message;
 using std::int64_t;
 using Complex = std::complex<double>;
 
@@ -119,13 +118,12 @@ class Body {
     const int64_t chunks =
         std::clamp<int64_t>(std::ssize(text.rest()) >> 16, 1, facet::detail::concurrency(host_));
     lines_before_.resize(chunks + 1);
-    std::vector<int64_t> counts(chunks);
     facet::detail::for_each_part(host_, label, chunks, [&](int64_t chunk) {
       int64_t count = 0;
       for (Scanner own = text.chunk(chunk, chunks); own.find_data(); own.skip_line()) ++count;
-      counts[chunk] = count;
+      lines_before_[chunk + 1] = count;
     });
-    std::partial_sum(counts.begin(), counts.end(), lines_before_.begin() + 1);
+    std::partial_sum(lines_before_.begin(), lines_before_.end(), lines_before_.begin());
     const int64_t found = lines_before_.back();
     if (found < claimed) {
       at_line(found - 1).fail(message("the file is cut short: it ends after ", found, " of the ",
@@ -182,7 +180,7 @@ Complex read_value(Scanner& text, const Header& header, bool on_diagonal) {
     value = text.real("the value");
     if (header.field == Field::complex) value.imag(text.real("the imaginary part"));
   }
-  text.end_line(header.field == Field::pattern   ? "the row and column of a pattern's entry"
+  text.end_line(header.field == Field::pattern   ? "the row and column (the banner says 'pattern')"
                 : header.field == Field::complex ? "one complex entry"
                                                  : "one real entry");
   if (on_diagonal && header.symmetry == Symmetry::skew && value != 0.0) {

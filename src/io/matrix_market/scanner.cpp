@@ -11,7 +11,6 @@
 namespace facet::io::detail {
 namespace {
 
-using facet::detail::message;
 using facet::detail::read_all;
 
 /// The spelling that `from_chars` takes: no plus sign, and an e before the exponent, where Fortran

@@ -17,8 +17,6 @@
 namespace facet::io::detail {
 namespace {
 
-using facet::detail::message;
-
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 

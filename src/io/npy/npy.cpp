@@ -108,10 +108,8 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
   if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
   visit(type(), [&]<class T>(std::type_identity<T>) {
     if (reordered) {
-      const auto layout =
-          header_.order == Order::c ? facet::Order::row_major : facet::Order::column_major;
-      gather<T>(shape(), contiguous_strides(Shape(shape()), layout), stored.data(), order, first,
-                piece);
+      gather<T>(shape(), contiguous_strides(Shape(shape()), header_.order), stored.data(), order,
+                first, piece);
     }
     if (header_.swapped) swap_bytes<T>(piece);
   });
@@ -128,7 +126,7 @@ void NpyFile::require_type(ElementType wanted) const {
 
 std::span<char> NpyFile::allocate(std::size_t bytes) {
   try {
-    buffer_.resize(bytes / sizeof(Block) + 1);
+    buffer_.resize(bytes / sizeof(buffer_[0]) + 1);
   } catch (const std::bad_alloc&) {
     throw OutOfMemoryError(message(path().string(), ": no memory to rearrange ", bytes,
                                    " bytes; read it in smaller pieces"));

@@ -3,9 +3,9 @@
 #include <facet/io/plot.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -22,18 +22,6 @@ std::string rounded_text(double value, int digits) {
   const auto written = std::to_chars(text.data(), text.data() + text.size(), value + 0.0,
                                      std::chars_format::general, digits);
   return {text.data(), written.ptr};
-}
-
-double sum_at(const facet::detail::State& host, int channel, std::uint32_t cell) {
-  const std::uint64_t word = host.sums.word(channel, cell);
-  if (traits_of(host.sums.accumulator).real) {
-    return static_cast<const double*>(host.sums.words)[word];
-  }
-  const std::int64_t* sum = static_cast<const std::int64_t*>(host.sums.words) + word;
-  if (host.type.reproducible) return facet::detail::round_sum(sum, host.sums.cells);
-  return host.type.element == ElementType::u64
-             ? static_cast<double>(static_cast<std::uint64_t>(*sum))
-             : static_cast<double>(*sum);
 }
 
 bool has_flow(const Axis& axis) { return axis.options().outside == Outside::flow; }
@@ -53,8 +41,7 @@ Plot plot_of(const facet::detail::State& host, int k) {
   const int channel = host.plane(k, false) * host.sums.components;
   Plot plot;
   plot.title = host.label;
-  plot.quantity =
-      host.sums.accumulator == facet::detail::id_of<facet::detail::IntegerSum> ? "count" : "sum";
+  plot.quantity = has_integer_sums(host) ? "count" : "sum";
   plot.tallies = {host.sums.tallies[facet::detail::dropped_tally],
                   host.sums.tallies[facet::detail::nan_tally]};
   if (host.sums.components == 2) plot.notes.emplace_back("real part");
@@ -85,7 +72,7 @@ Plot plot_of(const facet::detail::State& host, int k) {
       double& sum = i < 0 || j < 0               ? plot.underflow
                     : i == x_bins || j == y_bins ? plot.overflow
                                                  : plot.values.emplace_back();
-      for (std::int64_t rest = 0; rest < inner; ++rest) sum += sum_at(host, channel, cell++);
+      for (std::int64_t rest = 0; rest < inner; ++rest) sum += rounded_sum(host, channel, cell++);
     }
   }
   return plot;
@@ -192,7 +179,7 @@ std::vector<Tick> Scale::ticks(int count) const {
 
 std::vector<Strip> Scale::strips(int pixels) const {
   std::vector<Strip> strips;
-  Strip strip{0, 0, 0, 0};
+  Strip strip{};
   for (std::int64_t edge = 1; edge <= axis_.bins(); ++edge) {
     const auto end = static_cast<int>(std::lround(position(edge) * pixels));
     if (end == strip.begin) continue;

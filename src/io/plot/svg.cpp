@@ -12,8 +12,6 @@ namespace facet::io {
 namespace detail {
 namespace {
 
-using facet::detail::message;
-
 // The frame, in pixels, and the room for one digit of a tick.
 constexpr int width = 640;
 constexpr int height = 384;
@@ -22,10 +20,23 @@ constexpr int digit_width = 8;
 /// The colors of a heat map. One more stands for values that are not finite.
 constexpr int shades = 48;
 
+/// Printable, and with XML's markup escaped.
+std::string xml_text(std::string_view text) {
+  std::string escaped;
+  for (const char& byte : printable(text)) {
+    escaped += byte == '&'   ? "&amp;"
+               : byte == '<' ? "&lt;"
+               : byte == '>' ? "&gt;"
+                             : std::string_view(&byte, 1);
+  }
+  return escaped;
+}
+
+/// The attribute that fills a path with a shade.
 std::string fill_of(int shade) {
-  if (shade == shades) return "#808080";
+  if (shade == shades) return R"(fill="#808080")";
   const auto [red, green, blue] = heat_color(static_cast<double>(shade) / (shades - 1));
-  return message("rgb(", red, ",", green, ",", blue, ")");
+  return message("fill=\"rgb(", red, ",", green, ",", blue, ")\"");
 }
 
 int pixel(double fraction, int pixels) { return static_cast<int>(std::lround(fraction * pixels)); }
@@ -160,16 +171,14 @@ class Figure {
             box(begin, height - row.end, raster_.across[x - 1].end - begin, row.end - row.begin);
       }
     }
-    for (int shade = 0; shade <= shades; ++shade) {
-      put_path(message("fill=\"", fill_of(shade), "\""), paths[shade]);
-    }
+    for (int shade = 0; shade <= shades; ++shade) put_path(fill_of(shade), paths[shade]);
   }
 
   void draw_color_bar(const std::vector<Tick>& levels, int right) {
     constexpr int x = width + 18;
     constexpr int step = height / shades;
     for (int shade = 0; shade < shades; ++shade) {
-      put_path(message("fill=\"", fill_of(shade), "\""), box(x, height - shade * step, 14, -step));
+      put_path(fill_of(shade), box(x, height - shade * step, 14, -step));
     }
     std::string marks;
     for (const Tick& tick : levels) {

@@ -17,9 +17,8 @@ namespace facet::io {
 namespace detail {
 namespace {
 
-using facet::detail::message;
-
-constexpr std::string_view plain = "\x1b[0m";
+/// Undoes `paint`.
+std::string_view unpaint(Colors colors) { return colors == Colors::none ? "" : "\x1b[0m"; }
 
 std::string repeated(std::string_view text, std::int64_t times) {
   std::string all;
@@ -90,7 +89,7 @@ std::string draw_bars(const Plot& plot, const Terminal& terminal) {
     if (sums[row] != 0 && std::isfinite(sums[row])) {
       text += message(" ", paint({84, 140, 226}, terminal.colors),
                       bar(std::abs(sums[row]) / greatest * room, sums[row] < 0),
-                      terminal.colors == Colors::none ? "" : plain);
+                      unpaint(terminal.colors));
     }
     text += '\n';
   }
@@ -121,7 +120,7 @@ class HeatMap {
         text += cells(raster_.at(x, upper), raster_.at(x, lower),
                       raster_.across[x].end - raster_.across[x].begin);
       }
-      text += end_of_line();
+      text += message(unpaint(colors_), "\n");
     }
     return text + bottom() + legend() +
            printable(summary(plot_, raster_.joined ? "means of neighbouring bins" : "")) + '\n';
@@ -140,10 +139,6 @@ class HeatMap {
     std::size_t y = 0;
     while (raster_.up[y].end <= pixel) ++y;
     return y;
-  }
-
-  [[nodiscard]] std::string end_of_line() const {
-    return message(colors_ == Colors::none ? "" : plain, "\n");
   }
 
   [[nodiscard]] std::string cells(double upper, double lower, int count) const {
@@ -187,7 +182,7 @@ class HeatMap {
       const double value = raster_.least * (1 - level) + raster_.most * level;
       text += cells(value, value, 1);
     }
-    return message(text, colors_ == Colors::none ? "" : plain, " ", value_text(raster_.most), "\n");
+    return message(text, unpaint(colors_), " ", value_text(raster_.most), "\n");
   }
 
   const Plot& plot_;

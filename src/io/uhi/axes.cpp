@@ -11,13 +11,6 @@
 namespace facet::io::detail {
 namespace {
 
-enum class AxisType : std::uint8_t { regular, variable, boolean };
-
-AxisType type_of(const JsonNode& axis) {
-  constexpr std::array<std::string_view, 3> names{"regular", "variable", "boolean"};
-  return static_cast<AxisType>(axis["type"].choice(names));
-}
-
 template <class T>
 std::vector<T> numbers(const JsonNode& list) {
   std::vector<T> all;
@@ -27,26 +20,25 @@ std::vector<T> numbers(const JsonNode& list) {
 }
 
 template <class T>
-std::vector<T> words(const JsonNode& text, std::int64_t count) {
+std::vector<T> words(const JsonNode& text, std::size_t count) {
   std::vector<T> all;
-  text.for_each_word(count, [&](std::int64_t i, std::string_view word) {
+  for (const std::string_view word : text.words(count)) {
     const auto number = facet::detail::parse_number<T>(word);
-    if (!number) text.fail("has no ", name(element_type_of<T>), " at position ", i);
+    if (!number) text.fail("has no ", name(element_type_of<T>), " at position ", all.size());
     all.push_back(*number);
-  });
+  }
   return all;
 }
 
 Axis own_edges(const JsonNode& edges, const JsonNode& own, const AxisOptions& options) {
   constexpr std::array<std::string_view, 4> names{"f64", "i64", "u64", "c128"};
   const std::string_view type = names.at(own["edge_type"].choice(names));
-  const auto count = static_cast<std::int64_t>(edges.size());
   const auto exact = type == "c128" ? own["exact_edges"] : own.find("exact_edges");
   const auto real = [&]<class T>(T) {
-    return Axis::from_edges(exact ? words<T>(*exact, count) : numbers<T>(edges), options);
+    return Axis::from_edges(exact ? words<T>(*exact, edges.size()) : numbers<T>(edges), options);
   };
   const auto complex = [&] {
-    const auto parts = words<double>(*exact, 2 * count);
+    const auto parts = words<double>(*exact, 2 * edges.size());
     std::vector<Kokkos::complex<double>> joined;
     for (std::size_t i = 0; i < parts.size(); i += 2) joined.emplace_back(parts[i], parts[i + 1]);
     return Axis::from_edges(joined, options);
@@ -63,17 +55,16 @@ Axis own_edges(const JsonNode& edges, const JsonNode& own, const AxisOptions& op
 
 Axis build_axis(const JsonNode& node) {
   const StoredAxis stored(node);
-  const bool flow = stored.underflow || stored.overflow;
-  const AxisType type = type_of(node);
+  const AxisType type = stored.type;
   // In boost-histogram, the last bin includes its upper edge if there is no overflow bin.
-  AxisOptions options{flow ? Outside::flow : Outside::drop,
+  AxisOptions options{stored.has_flow() ? Outside::flow : Outside::drop,
                       !stored.overflow && type != AxisType::boolean,
                       stored_label(node).value_or("")};
   const auto own = facet_info(node);
   if (own) {
     options.outside = static_cast<Outside>((*own)["outside"].choice(outside_names));
     options.include_upper = (*own)["include_upper"].flag();
-    if (flow != (options.outside == Outside::flow)) {
+    if (stored.has_flow() != (options.outside == Outside::flow)) {
       (*own)["outside"].fail("disagrees with the axis's underflow and overflow");
     }
   }
@@ -95,7 +86,8 @@ Axis build_axis(const JsonNode& node) {
 }  // namespace
 
 StoredAxis::StoredAxis(const JsonNode& node) {
-  const AxisType type = type_of(node);
+  constexpr std::array<std::string_view, 3> names{"regular", "variable", "boolean"};
+  type = static_cast<AxisType>(node["type"].choice(names));
   if (type == AxisType::boolean) return;
   if (node["circular"].flag()) node.fail("is circular, and Facet's axes do not wrap around");
   bins = type == AxisType::regular ? node["bins"].integer(1, limits::cells)

@@ -16,8 +16,10 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "core/parse_number.hpp"
+#include "core/text.hpp"
 #include "io/text.hpp"
 
 namespace facet::io::detail {
@@ -37,7 +39,7 @@ class JsonNode {
 
   template <class... Pieces>
   [[noreturn]] void fail(const Pieces&... pieces) const {
-    throw FormatError(*file_, facet::detail::message(place_, " ", pieces...));
+    throw FormatError(*file_, message(place_, " ", pieces...));
   }
 
   [[nodiscard]] std::optional<JsonNode> find(const std::string& key) const {
@@ -58,7 +60,7 @@ class JsonNode {
   }
 
   [[nodiscard]] JsonNode item(std::size_t i) const {
-    return {*file_, value_->at(i), facet::detail::message(place_, "/", i)};
+    return {*file_, value_->at(i), message(place_, "/", i)};
   }
 
   [[nodiscard]] bool flag() const {
@@ -123,17 +125,11 @@ class JsonNode {
     return given;
   }
 
-  /// Calls `body(i, word)` for each word of a string that must have `count`, one blank apart.
-  template <class Body>
-  void for_each_word(std::int64_t count, const Body& body) const {
-    std::string_view rest = text();
-    const auto words = std::count(rest.begin(), rest.end(), ' ') + 1;
-    if (words != count) fail("has ", words, " numbers, but needs ", count);
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::string_view word = rest.substr(0, rest.find(' '));
-      body(i, word);
-      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-    }
+  /// The words of a string that must have `count` of them, one blank apart.
+  [[nodiscard]] std::vector<std::string_view> words(std::size_t count) const {
+    const std::size_t found = std::ranges::count(text(), ' ') + 1;
+    if (found != count) fail("has ", found, " numbers, but needs ", count);
+    return facet::detail::split(text(), ' ');
   }
 
  private:

@@ -10,7 +10,6 @@
 #include <limits>
 
 #include "axes.hpp"
-#include "exact_text.hpp"
 #include "format.hpp"
 #include "json_node.hpp"
 
@@ -133,7 +132,7 @@ class Entry {
 
   [[nodiscard]] std::uint32_t cell_at(std::uint32_t outer, std::size_t d, std::int64_t i) const {
     const StoredAxis& axis = axes_[d];
-    const std::int64_t extent = axis.bins + (axis.underflow || axis.overflow ? 2 : 0);
+    const std::int64_t extent = axis.bins + (axis.has_flow() ? 2 : 0);
     return static_cast<std::uint32_t>(outer * extent + axis.offset() + i);
   }
 
@@ -198,10 +197,13 @@ void load_exact(const Entry& entry, const std::string& key, int channel, const S
   const auto& sums = host.sums;
   auto* const digits = static_cast<std::int64_t*>(sums.words) + sums.word(channel, 0);
   const JsonNode exact = entry.node["writer_info"]["facet"]["exact_" + key];
-  exact.for_each_word(sums.cells, [&](std::int64_t cell, std::string_view word) {
-    if (parse_exact(word, digits + cell, sums.cells)) return;
-    exact.fail("has no exact sum of doubles at position ", cell);
-  });
+  std::int64_t position = 0;
+  for (const std::string_view word : exact.words(sums.cells)) {
+    if (!parse_exact(word, digits + position, sums.cells)) {
+      exact.fail("has no exact sum of doubles at position ", position);
+    }
+    ++position;
+  }
   const JsonNode array = entry.storage[key];
   entry.for_each(array, [&](std::uint32_t cell, const json& number) {
     const double rounded = facet::detail::round_sum(digits + cell, sums.cells);
@@ -212,17 +214,11 @@ void load_exact(const Entry& entry, const std::string& key, int channel, const S
   });
 }
 
+template <class Word>
 void load_plain(const Entry& entry, const std::string& key, int channel, const State& host) {
   const JsonNode array = entry.storage[key];
   entry.for_each(array, [&](std::uint32_t cell, const json& number) {
-    const std::uint64_t word = host.sums.word(channel, cell);
-    if (host.type.element == ElementType::i64) {
-      static_cast<std::int64_t*>(host.sums.words)[word] = array.number<std::int64_t>(number);
-    } else if (host.type.element == ElementType::u64) {
-      static_cast<std::uint64_t*>(host.sums.words)[word] = array.number<std::uint64_t>(number);
-    } else {
-      static_cast<double*>(host.sums.words)[word] = array.number<double>(number);
-    }
+    static_cast<Word*>(host.sums.words)[host.sums.word(channel, cell)] = array.number<Word>(number);
   });
 }
 
@@ -243,9 +239,12 @@ std::vector<Axis> read_axes(const Entry& entry) {
 
 /// Adds what an entry tells about its samples to the history of the histogram that is read.
 void load_history(const UhiDocument& document, const std::string& name, const Entry& entry,
-                  facet::detail::History& history) {
+                  Tallies tallies, facet::detail::History& history) {
   const auto metadata = entry.node.find("metadata");
   const auto known = metadata ? metadata->find("_variance_known") : std::nullopt;
+  // Weights may have cancelled, so even an entry of zeros can have had some.
+  if (known && known->value() == false) history.weighted = true;
+  if (entry.all_zero && tallies == Tallies{}) return;
   history.add_fill(!known || known->value() != true || entry.was_changed());
   if (const auto text = entry.own ? entry.own->find("ranks") : std::nullopt) {
     const auto ranks = parse_ranks(text->text());
@@ -263,15 +262,10 @@ UhiFile::UhiFile(const std::filesystem::path& path) {
   const DefaultFloatMode mode;
   const InputFile file(path);
   json entries = detail::parse_json(path, detail::plain_contents(file));
-  if (entries.contains("uhi_schema")) {
-    json bare = std::exchange(entries, json::object());
-    entries["histogram"] = std::move(bare);
-  }
-  const bool named = entries.is_object() &&
-                     std::all_of(entries.begin(), entries.end(),
-                                 [](const json& entry) { return entry.contains("uhi_schema"); });
+  const auto is_histogram = [](const json& entry) { return entry.contains("uhi_schema"); };
+  if (is_histogram(entries)) entries = json::object({{"histogram", std::move(entries)}});
   std::vector<std::string> names;
-  if (named) {
+  if (entries.is_object() && std::all_of(entries.begin(), entries.end(), is_histogram)) {
     for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
       if (!detail::is_continuation(entry)) names.push_back(name);
     }
@@ -349,16 +343,19 @@ void UhiFile::load(std::string_view name, const State& host, Tallies tallies) co
   const DefaultFloatMode mode;
   const std::string key = detail::choose(*document_, name);
   const auto& sums = host.sums;
+  const auto load_array = host.type.reproducible                  ? detail::load_exact
+                          : host.type.element == ElementType::i64 ? detail::load_plain<std::int64_t>
+                          : host.type.element == ElementType::u64
+                              ? detail::load_plain<std::uint64_t>
+                              : detail::load_plain<double>;
   for (int first = 0; first < sums.weight_channels(); ++first) {
     const std::string entry_name =
         detail::entry_name(key, first / sums.components, first % sums.components);
     const detail::Entry entry(*document_, entry_name);
-    const bool has_samples = !entry.all_zero || tallies != Tallies{};
-    if (has_samples) detail::load_history(*document_, entry_name, entry, host.history);
+    detail::load_history(*document_, entry_name, entry, tallies, host.history);
     int channel = first;
     for (const char* array : entry.arrays()) {
-      (host.type.reproducible ? detail::load_exact : detail::load_plain)(entry, array, channel,
-                                                                         host);
+      load_array(entry, array, channel, host);
       channel += sums.weight_channels();
     }
   }

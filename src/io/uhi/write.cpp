@@ -7,7 +7,6 @@
 #include <span>
 
 #include "core/parse_number.hpp"
-#include "exact_text.hpp"
 #include "format.hpp"
 #include "io/text.hpp"
 
@@ -17,7 +16,6 @@
 namespace facet::io::detail {
 namespace {
 
-using facet::detail::message;
 using facet::detail::parse_number;
 using facet::detail::State;
 using facet::detail::to_text;
@@ -70,13 +68,12 @@ class Writer {
 
   template <class Text>
   void put_list(std::int64_t count, std::string_view separator, const Text& text) {
-    for (std::int64_t i = 0; i < count; ++i) put(i == 0 ? "" : separator, text(i));
+    for (std::uint32_t i = 0; i < count; ++i) put(i == 0 ? "" : separator, text(i));
   }
 
   void put_entry(int channel) {
     put("{\n  \"uhi_schema\": 1,\n  \"metadata\": {\"label\": ", json_string(state_.label));
-    // Unless it is told otherwise, boost-histogram takes a sum with no squares for its own
-    // variance.
+    // By default, boost-histogram takes a sum with no squares for its own variance.
     if (!sums_.squares) put(R"(, "_variance_known": )", json_bool(!state_.history.weighted));
     put("},\n");
     put(R"(  "writer_info": {"facet": {"format": )", uhi_format, R"(, "sum": ")",
@@ -85,8 +82,10 @@ class Writer {
         channel % sums_.components, R"(, "dropped": )", sums_.tallies[facet::detail::dropped_tally],
         R"(, "nan": )", sums_.tallies[facet::detail::nan_tally]);
     const int squares = sums_.weight_channels() + channel;
-    put(R"(, "checksum": ")", checksum(channel).text(), "\"");
-    put_ranks();
+    put(R"(, "checksum": ")", checksum(channel, squares).text(), "\"");
+    facet::detail::RankSet ranks = state_.history.summed;
+    ranks.add(state_.history.carried_over);
+    if (!ranks.empty()) put(R"(, "ranks": ")", ranks_text(ranks), "\"");
     if (state_.type.reproducible) {
       put_exact("exact_values", channel);
       if (sums_.squares) put_exact("exact_variances", squares);
@@ -103,12 +102,6 @@ class Writer {
       put_cells(squares, state_.axes, 0);
     }
     put("}\n }");
-  }
-
-  void put_ranks() {
-    facet::detail::RankSet ranks = state_.history.summed;
-    ranks.add(state_.history.carried_over);
-    if (!ranks.empty()) put(R"(, "ranks": ")", ranks_text(ranks), "\"");
   }
 
   void put_axis(const Axis& axis) {
@@ -155,59 +148,45 @@ class Writer {
     return true;
   }
 
-  [[nodiscard]] const std::int64_t* digits(int channel, std::int64_t cell) const {
-    return static_cast<const std::int64_t*>(sums_.words) +
-           sums_.word(channel, static_cast<std::uint32_t>(cell));
+  /// The word of an integer sum, or the lowest digit of an exact one.
+  [[nodiscard]] const std::int64_t* word(int channel, std::uint32_t cell) const {
+    return static_cast<const std::int64_t*>(sums_.words) + sums_.word(channel, cell);
   }
 
   [[nodiscard]] std::string_view storage_type(int channel) const {
     if (sums_.squares) return "weighted";
-    if (sums_.accumulator != facet::detail::id_of<facet::detail::IntegerSum>) return "double";
+    if (!has_integer_sums(state_)) return "double";
     // Readers keep "int" in signed integers.
     const bool too_large = state_.type.element == ElementType::u64 &&
-                           std::any_of(digits(channel, 0), digits(channel, 0) + sums_.cells,
-                                       [](std::int64_t bits) { return bits < 0; });
+                           std::ranges::min(std::span(word(channel, 0), sums_.cells)) < 0;
     return too_large ? "double" : "int";
   }
 
-  /// The double that is nearest to a sum.
-  [[nodiscard]] double rounded(int channel, std::int64_t cell) const {
-    if (traits_of(sums_.accumulator).real) {
-      const auto word = sums_.word(channel, static_cast<std::uint32_t>(cell));
-      return static_cast<const double*>(sums_.words)[word];
-    }
-    const std::int64_t* sum = digits(channel, cell);
-    if (state_.type.reproducible) return facet::detail::round_sum(sum, sums_.cells);
-    return state_.type.element == ElementType::u64
-               ? static_cast<double>(static_cast<std::uint64_t>(*sum))
-               : static_cast<double>(*sum);
-  }
-
-  [[nodiscard]] std::string sum_text(int channel, std::int64_t cell) const {
-    if (sums_.accumulator != facet::detail::id_of<facet::detail::IntegerSum>)
-      return json_number(rounded(channel, cell));
-    const std::int64_t sum = *digits(channel, cell);
+  [[nodiscard]] std::string sum_text(int channel, std::uint32_t cell) const {
+    if (!has_integer_sums(state_)) return json_number(rounded_sum(state_, channel, cell));
+    const std::int64_t sum = *word(channel, cell);
     return state_.type.element == ElementType::u64 ? to_text(static_cast<std::uint64_t>(sum))
                                                    : to_text(sum);
   }
 
-  [[nodiscard]] Checksum checksum(int channel) const {
+  [[nodiscard]] Checksum checksum(int channel, int squares) const {
     Checksum checksum;
     for (std::uint32_t cell = 0; cell < sums_.cells; ++cell) {
-      checksum.add(false, cell, rounded(channel, cell));
-      if (sums_.squares) checksum.add(true, cell, rounded(sums_.weight_channels() + channel, cell));
+      checksum.add(false, cell, rounded_sum(state_, channel, cell));
+      if (sums_.squares) checksum.add(true, cell, rounded_sum(state_, squares, cell));
     }
     return checksum;
   }
 
   /// The nested lists over `axes`, for the flat index `outer` along the axes before them.
-  void put_cells(int channel, std::span<const Axis> axes, std::int64_t outer) {
-    const std::int64_t extent = axes[0].extent();
+  void put_cells(int channel, std::span<const Axis> axes, std::uint32_t outer) {
+    const auto extent = static_cast<std::uint32_t>(axes[0].extent());
     put("[");
     if (axes.size() == 1) {
-      put_list(extent, ", ", [&](std::int64_t i) { return sum_text(channel, outer * extent + i); });
+      put_list(extent, ", ",
+               [&](std::uint32_t i) { return sum_text(channel, outer * extent + i); });
     } else {
-      for (std::int64_t i = 0; i < extent; ++i) {
+      for (std::uint32_t i = 0; i < extent; ++i) {
         put(i == 0 ? "" : ",\n    ");
         put_cells(channel, axes.subspan(1), outer * extent + i);
       }
@@ -218,7 +197,7 @@ class Writer {
   void put_exact(std::string_view key, int channel) {
     put(",\n   \"", key, "\": \"");
     put_list(sums_.cells, " ",
-             [&](std::int64_t cell) { return exact_text(digits(channel, cell), sums_.cells); });
+             [&](std::uint32_t cell) { return exact_text(word(channel, cell), sums_.cells); });
     put("\"");
   }
 
