@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "core/overlap.hpp"
 #include "product.hpp"
 #include "sparse/formats/elements.hpp"
 #include "sparse/loops.hpp"
@@ -12,14 +13,10 @@ namespace facet::sparse {
 namespace detail {
 namespace {
 
+using facet::detail::bytes_overlap;
+
 int64_t address_of(const void* data) {
   return static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(data));
-}
-
-bool bytes_overlap(const void* data, std::size_t size, const Vectors& y) {
-  const int64_t distance = address_of(y.data) - address_of(data);
-  return std::max<int64_t>(distance, 0) <
-         std::min(static_cast<int64_t>(size), distance + static_cast<int64_t>(y.descriptor.size()));
 }
 
 /// The distance from the first element to the last, with both strides taken modulo `period`.
@@ -31,7 +28,7 @@ int64_t reach_within(const Descriptor& dense, int64_t period) {
 /// x and y may interleave without sharing an element, as two columns of one array do. They then
 /// take different positions modulo a common divisor of their strides.
 bool overlap(const Vectors& x, const Vectors& y) {
-  if (!bytes_overlap(x.data, x.descriptor.size(), y)) return false;
+  if (!bytes_overlap(x.data, x.descriptor.size(), y.data, y.descriptor.size())) return false;
   const auto element = static_cast<int64_t>(size_of(y.descriptor.type()));
   const int64_t distance = (address_of(y.data) - address_of(x.data)) / element;
   const Strides left = x.descriptor.strides();
@@ -139,7 +136,8 @@ void check_operand(const Instance& instance, const Matrix& matrix, const Vectors
   const Descriptor& descriptor = matrix.descriptor();
   check_usable(instance, matrix);
   for (int buffer = 0; buffer < descriptor.buffers(); ++buffer) {
-    if (bytes_overlap(matrix.handle(buffer), descriptor.size(buffer), y)) {
+    if (bytes_overlap(matrix.handle(buffer), descriptor.size(buffer), y.data,
+                      y.descriptor.size())) {
       throw OverlapError(message("y overlaps the ", buffer_name(descriptor.encoding(), buffer),
                                  " of the matrix; give y memory of its own"));
     }
