@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <exception>
-#include <functional>
 #include <utility>
 
+#include "core/overlap.hpp"
 #include "storage.hpp"
 
 namespace facet {
@@ -232,15 +232,10 @@ std::string to_string(const Array& array) {
 }
 
 bool may_overlap(const Array& left, const Array& right) {
-  const auto bounds = [](const Array& array) {
-    const ByteRange range = byte_range_of(array);
-    const auto* first = static_cast<const std::byte*>(array.data());
-    return std::pair(first + range.begin, first + range.end);
-  };
-  const auto [a, b] = std::pair(bounds(left), bounds(right));
-  const std::less<> before;
-  return left.size() > 0 && right.size() > 0 && before(a.first, b.second) &&
-         before(b.first, a.second);
+  const ByteRange a = byte_range_of(left);
+  const ByteRange b = byte_range_of(right);
+  return detail::bytes_overlap(static_cast<const std::byte*>(left.data()) + a.begin, a.size(),
+                               static_cast<const std::byte*>(right.data()) + b.begin, b.size());
 }
 
 void detail::check_writable(const Array& array) {

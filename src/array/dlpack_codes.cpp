@@ -12,7 +12,7 @@ namespace {
 constexpr std::int32_t dlpack_cpu = 1;
 
 /// DLPack's device for a location. Its type is 0 if DLPack has no number for it.
-DlpackDevice numbered(const Location& location) {
+DlpackDevice dlpack_device_of(const Location& location) {
   const DlpackCodes gpu = dlpack_codes();
   if (location.memory == MemoryKind::device && !is_host(location.instance)) {
     return {gpu.own, ordinal_of(location.instance).value_or(0)};
@@ -42,7 +42,7 @@ ElementType type_from_dlpack(int code, int bits, int lanes) {
 
 DlpackDevice dlpack_device(const Instance& instance) {
   const Location location(instance);
-  const DlpackDevice device = numbered(location);
+  const DlpackDevice device = dlpack_device_of(location);
   if (device.type != 0) return device;
   throw UnreachableError(
       message("Facet cannot name ", to_string(location), " in DLPack; copy the array to the host"));
@@ -51,7 +51,7 @@ DlpackDevice dlpack_device(const Instance& instance) {
 Location location_from_dlpack(const Instance& instance, DlpackDevice device) {
   for (const MemoryKind kind : {MemoryKind::device, MemoryKind::shared, MemoryKind::pinned}) {
     const Location location(instance, kind);
-    const DlpackDevice own = numbered(location);
+    const DlpackDevice own = dlpack_device_of(location);
     const bool in_gpu = kind == MemoryKind::device && !is_host(instance);
     if (own.type != 0 && own.type == device.type && (!in_gpu || own.id == device.id)) {
       return {instance, kind};

@@ -24,6 +24,9 @@ bool queues_work(const Instance& instance);
 /// Holds the memory of dropped Arrays until the GPU has finished its work on them.
 class DeferredFrees {
  public:
+  /// Waits for the work, since the memory may be the caller's, whose release waits for nothing.
+  ~DeferredFrees();
+
   void defer(Buffer buffer, std::vector<Event> work);
 
   /// Notes the latest work of a call.

@@ -1,6 +1,7 @@
 #include <facet/core/error.hpp>
 
 #include <algorithm>
+#include <exception>
 #include <iterator>
 #include <new>
 #include <utility>
@@ -61,6 +62,13 @@ class Waiter {
 };
 
 }  // namespace
+
+DeferredFrees::~DeferredFrees() {
+  try {
+    drain();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
+  }
+}
 
 void DeferredFrees::defer(Buffer buffer, std::vector<Event> work) {
   const std::lock_guard lock(mutex_);

@@ -2,6 +2,7 @@
 #include <facet/ops/call.hpp>
 #include <facet/ops/program.hpp>
 
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -68,7 +69,7 @@ Array Call::input(std::size_t index) {
   Program program;
   program.output(program.constant(*literal, detail::type_among(value, inputs())));
   Array scalar = scratch(program.output_types()[0], {});
-  detail::run(*this, program, {}, scalar);
+  detail::run_program(*this, program, {}, std::array{&scalar});
   return scalar;
 }
 

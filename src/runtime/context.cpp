@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
-#include <exception>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -95,8 +94,8 @@ struct Context::State {
 
   std::shared_ptr<const Decision> decide(std::string_view operation, std::span<const Value> inputs,
                                          const CallOptions& call);
-  Value fetched(const Value& input, std::size_t index, std::string_view operation,
-                DeviceResources& resources, const Instance& instance, const CallOptions& call);
+  Value fetch_parts(const Value& input, std::size_t index, std::string_view operation,
+                    DeviceResources& resources, const Instance& instance, const CallOptions& call);
 
   void write_log(std::string_view line) {
     const std::lock_guard lock(log_mutex);
@@ -152,9 +151,9 @@ auto Context::State::decide(std::string_view operation, std::span<const Value> i
 }
 
 /// The input, with a copy of each part that is out of the instance's reach.
-Value Context::State::fetched(const Value& input, std::size_t index, std::string_view operation,
-                              DeviceResources& resources, const Instance& instance,
-                              const CallOptions& call) {
+Value Context::State::fetch_parts(const Value& input, std::size_t index, std::string_view operation,
+                                  DeviceResources& resources, const Instance& instance,
+                                  const CallOptions& call) {
   std::vector<Array> parts(input.parts().begin(), input.parts().end());
   for (Array& part : parts) {
     if (reaches(instance, part.location())) continue;
@@ -189,12 +188,7 @@ Context::Context(ContextOptions options, Table table) : state_(std::make_unique<
   state_->table = std::make_shared<const Table>(std::move(table));
 }
 
-Context::~Context() {
-  try {
-    for (DeviceResources& resources : state_->per_device) resources.close();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device does no work
-  }
-}
+Context::~Context() = default;
 
 std::span<const Device> Context::devices() const { return state_->devices; }
 
@@ -245,7 +239,7 @@ Result Context::call(std::string_view operation, std::span<const Value> inputs,
   std::vector<Value> copies;
   if (!std::ranges::all_of(inputs, is_reachable)) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      copies.push_back(state.fetched(inputs[i], i, operation, resources, instance, options));
+      copies.push_back(state.fetch_parts(inputs[i], i, operation, resources, instance, options));
     }
     inputs = copies;
   }

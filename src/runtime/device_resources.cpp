@@ -64,10 +64,4 @@ void DeviceResources::release_memory() {
   pinned_->trim();
 }
 
-void DeviceResources::close() {
-  frees_->drain();
-  own_->close();
-  pinned_->close();
-}
-
 }  // namespace facet::detail

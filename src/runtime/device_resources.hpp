@@ -36,7 +36,6 @@ class DeviceResources {
   Array fetch(const Instance& instance, const Array& array);
 
   void release_memory();
-  void close();
 
   [[nodiscard]] std::size_t pool_bytes() const { return own_->bytes() + pinned_->bytes(); }
 

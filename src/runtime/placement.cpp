@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <functional>
 #include <string_view>
 
 namespace facet {
@@ -87,16 +87,12 @@ std::vector<Candidate> find_candidates(std::span<const Device> machine,
   return found;
 }
 
-/// The reason why the best candidate beats the second best.
-std::string_view reason_for(const Candidate& best, const std::vector<Candidate>& all) {
-  const auto merits = merits_of(best);
-  std::optional<std::size_t> decisive;
-  for (const Candidate& other : all) {
-    if (&other == &best) continue;
-    const auto differs = std::ranges::mismatch(merits, merits_of(other)).in1 - merits.begin();
-    decisive = std::max(decisive.value_or(0), static_cast<std::size_t>(differs));
-  }
-  return decisive ? reasons.at(*decisive) : "it is the only candidate";
+/// The reason why the first candidate beats the second.
+std::string_view reason_for(const std::vector<Candidate>& ranked) {
+  if (ranked.size() == 1) return "it is the only candidate";
+  const auto merits = merits_of(ranked[0]);
+  const auto decisive = std::ranges::mismatch(merits, merits_of(ranked[1])).in1 - merits.begin();
+  return reasons.at(static_cast<std::size_t>(decisive));
 }
 
 }  // namespace
@@ -124,14 +120,15 @@ Placement place(std::span<const Device> machine, std::span<const Kernel> kernels
         list_devices(machine)));
   }
 
-  const Candidate& best = *std::ranges::max_element(candidates, {}, merits_of);
+  std::ranges::sort(candidates, std::greater(), merits_of);
+  const Candidate& best = candidates.front();
   std::string log = message(describe_call(query), " runs on ", best.device->name, ": ");
   if (is_request) {
     log += softened ? message("soft placement, since '", query.request, "' cannot be met, and ")
                     : message("it matches '", query.request, "', and ");
   }
   return {best.position, static_cast<std::size_t>(best.kernel - kernels.data()),
-          log.append(reason_for(best, candidates))};
+          log.append(reason_for(candidates))};
 }
 
 }  // namespace facet

@@ -52,17 +52,17 @@ Array Pool::take(const Instance& home, const Instance& writer, ElementType type,
   used_bytes_ += size;
   peak_bytes_ = std::max(peak_bytes_, used_bytes_);
   lock.unlock();
-  const auto deleter = [pool = shared_from_this()](ArrayStorage* last) {
-    pool->give_back(OwnedStorage(last));
+  auto deleter = [origin = weak_from_this()](ArrayStorage* last) {
+    OwnedStorage unused(last);
+    if (const auto pool = origin.lock()) pool->give_back(std::move(unused));
   };
-  return {std::shared_ptr<ArrayStorage>(storage.release(), deleter), type, shape, order};
+  return {std::shared_ptr<ArrayStorage>(storage.release(), std::move(deleter)), type, shape, order};
 }
 
 void Pool::give_back(OwnedStorage storage) noexcept {
   const std::size_t size = storage->buffer.size();
   const std::lock_guard lock(mutex_);
   used_bytes_ -= size;
-  if (closed_) return;
   try {
     spare_[size].push_back(std::move(storage));
     spare_bytes_ += size;
@@ -78,13 +78,6 @@ void Pool::trim() {
   for (const auto& entry : spare) {
     for (const OwnedStorage& storage : entry.second) storage->order->wait();
   }
-}
-
-void Pool::close() {
-  std::unique_lock lock(mutex_);
-  closed_ = true;
-  lock.unlock();
-  trim();
 }
 
 std::size_t Pool::bytes() const {

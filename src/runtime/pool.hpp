@@ -14,7 +14,7 @@ namespace facet::detail {
 
 /// A caching allocator for one memory space of one device. A storage comes back when its last Array
 /// goes. It can then serve the same instance at once, and other instances when its work is done.
-/// The pool holds at most twice the most that was ever in use at one time, and 64 MiB.
+/// The pool holds at most twice its peak use, plus 64 MiB. A storage that outlives it is freed.
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
   explicit Pool(MemoryKind memory) : memory_(memory) {}
@@ -26,9 +26,6 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   /// Frees the spare storages, after the work on them.
   void trim();
-
-  /// From now on, a storage that comes back is freed.
-  void close();
 
   [[nodiscard]] std::size_t bytes() const;
 
@@ -42,7 +39,6 @@ class Pool : public std::enable_shared_from_this<Pool> {
   mutable std::mutex mutex_;
   std::map<std::size_t, std::vector<OwnedStorage>> spare_;  ///< by size
   std::size_t spare_bytes_ = 0, used_bytes_ = 0, peak_bytes_ = 0;
-  bool closed_ = false;
 };
 
 }  // namespace facet::detail

@@ -2,6 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <atomic>
+#include <chrono>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -182,6 +184,29 @@ TEST_F(Events, LetACallerDropItsArgumentsAtOnce) {
   counts.event.wait();
   context.call("add", {x, x});
   EXPECT_EQ(witness.use_count(), 1);
+}
+
+TEST_F(Events, HoldTheMemoryOfAKernelWhenItsContextEnds) {
+  auto brief = std::make_unique<Context>();
+  Event event;
+  std::optional<bool> done_at_release;
+  std::shared_ptr<void> owner(nullptr, [&](void*) { done_at_release = event.done(); });
+  std::optional<Array> captured = Array::wrap(first, x.data(), f64, {3}, {1}, std::move(owner));
+  brief->add("unused", {.run = [array = *captured](Call& call) { call.keep(array); }});
+  Gate gate(first);
+  gate.close();
+  const Result result = brief->call("add", {*captured, 1.0}, {.instance = first});
+  event = result.event;
+  captured.reset();
+  EXPECT_FALSE(done_at_release.has_value());
+
+  const std::jthread opener([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(queues ? 20 : 0));
+    gate.open();
+  });
+  brief.reset();
+  EXPECT_EQ(done_at_release, true);
+  EXPECT_THAT(result.array().to_vector<double>(), ElementsAre(2, 3, 4));
 }
 
 TEST_F(Events, LetIndependentInstancesOverlap) {

@@ -37,18 +37,6 @@ struct ExportedTensor {
   Managed managed{};
 };
 
-template <class Managed>
-struct ImportedTensor {
-  ImportedTensor() = default;
-  ImportedTensor(const ImportedTensor&) = delete;
-  ImportedTensor& operator=(const ImportedTensor&) = delete;
-  ~ImportedTensor() {
-    if (managed != nullptr && managed->deleter != nullptr) managed->deleter(managed);
-  }
-
-  Managed* managed = nullptr;
-};
-
 }  // namespace detail
 
 /// A tensor that keeps the Array alive until its deleter is called. `consumer` is the instance on
@@ -109,11 +97,16 @@ template <ManagedTensor Managed>
       instance, {static_cast<std::int32_t>(tensor.device.device_type), tensor.device.device_id});
 
   void* data = static_cast<char*>(tensor.data) + (tensor.data != nullptr ? tensor.byte_offset : 0);
-  const auto owner = std::make_shared<detail::ImportedTensor<Managed>>();
+  const auto release = [](Managed* self) {
+    if (self->deleter != nullptr) self->deleter(self);
+  };
+  // The owner gets the tensor only when nothing can throw any more.
+  const auto owner =
+      std::make_shared<std::unique_ptr<Managed, void (*)(Managed*)>>(nullptr, release);
   Array array =
       read_only ? Array::wrap(location, static_cast<const void*>(data), type, shape, strides, owner)
                 : Array::wrap(location, data, type, shape, strides, owner);
-  owner->managed = managed;
+  owner->reset(managed);
   return array;
 }
 

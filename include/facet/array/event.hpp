@@ -36,7 +36,7 @@ class Event {
   /// The end of all that has been queued on `instance`. A back end with no events fences it.
   static Event record(const Instance& instance);
 
-  /// Does not storage.
+  /// Polls, and does not block.
   [[nodiscard]] bool done() const;
 
   void wait() const;

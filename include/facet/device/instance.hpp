@@ -28,9 +28,7 @@ class Visit {
  public:
   explicit Visit(const Device& device) : instance_(instance_of(device)) {}
   Visit(const Visit&) = delete;
-  Visit(Visit&&) = delete;
   Visit& operator=(const Visit&) = delete;
-  Visit& operator=(Visit&&) = delete;
   ~Visit();
 
   [[nodiscard]] const Instance& instance() const { return instance_; }

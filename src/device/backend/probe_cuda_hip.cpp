@@ -144,7 +144,7 @@ std::optional<Instance> new_gpu_instance(int ordinal) {
   if (!current || !succeeded(FACET_GPU(StreamCreate)(&stream))) return std::nullopt;
   try {
     return gpu::Space(stream, Kokkos::Impl::ManageStream::yes);
-  } catch (const std::runtime_error&) {  // The GPU has no room for the instance's work space.
+  } catch (const std::runtime_error&) {  // The GPU has no room for the instance's workspace.
     (void)FACET_GPU(GetLastError)();
     return std::nullopt;
   }

@@ -116,7 +116,7 @@ std::optional<Instance> new_gpu_instance(int ordinal) {
                                     sycl::property::queue::in_order()));
   } catch (const sycl::exception&) {
     return std::nullopt;
-  } catch (const std::runtime_error&) {  // The GPU has no room for the instance's work space.
+  } catch (const std::runtime_error&) {  // The GPU has no room for the instance's workspace.
     return std::nullopt;
   }
 }

@@ -5,7 +5,7 @@
 #include <facet/ops/program.hpp>
 #include <facet/ops/table.hpp>
 
-#include <optional>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +21,14 @@ void add_elementwise(Table& table);
 void add_histograms(Table& table);
 void add_sparse(Table& table);
 
+/// The call's attribute, or a default one if the call has none.
+template <class T>
+const T& attribute_of(const Call& call) {
+  static const T usual{};
+  const T* given = call.attribute<T>();
+  return given != nullptr ? *given : usual;
+}
+
 /// The call's inputs, which must be what the program takes. Throws `ValueError` and `TypeError`.
 ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
                                                            const Program* program);
@@ -28,15 +36,8 @@ ShortList<const Array*, limits::program_arrays> inputs_for(const Call& call,
 /// Queues a program whose outputs share no memory with its inputs.
 void run_program(Call& call, const Program& program, Arrays inputs, Arrays outputs);
 
-/// Queues a program that ends in a reduction. With a filter, it returns how many elements pass.
-std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
-                              const Array& output);
-
-/// Reads an i64 from the call's scratch memory. It blocks.
-std::int64_t read_count(const Call& call, const Array& count);
-
-/// Queues a program that has one output, which shares no memory with its inputs.
-void run(Call& call, const Program& program, Arrays inputs, const Array& output);
+/// The number of elements that pass the program's filter. It blocks.
+std::int64_t count_selected(Call& call, const Program& program, Arrays inputs);
 
 /// Queues a copy into `to`, with a cast to its type.
 void store(Call& call, const Array& to, const Array& from);

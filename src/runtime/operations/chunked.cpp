@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "builtin.hpp"
@@ -46,18 +47,14 @@ void for_each_chunk(const std::vector<Array>& inputs, const Shape& shape, int ax
   }
 }
 
-/// A chunk has enough elements to repay a launch, and on the host few enough to stay in cache.
-std::int64_t chunk_size(const Call& call, const Shape& shape) {
-  const std::int64_t most = is_host(call.instance()) ? concurrency(call.instance()) << 16 : 1 << 23;
-  return std::min(most, element_count(shape));
-}
-
 /// Evaluates `terms` of the program one chunk after another, and calls `use(chunk)` for each.
 template <class Use>
 void evaluate_in_chunks(Call& call, const Program& program, std::span<const Term> terms,
                         Arrays inputs, const Use& use) {
   const Shape shape = broadcast_shape(inputs);
-  const std::int64_t most = chunk_size(call, shape);
+  // A chunk has enough elements to repay a launch, and on the host few enough to stay in cache.
+  const auto ideal = is_host(call.instance()) ? concurrency(call.instance()) << 16 : 1 << 23;
+  const std::int64_t most = std::min<std::int64_t>(ideal, element_count(shape));
   Program stores = program.impl_without_outputs();
   for (const Term& term : terms) stores.output(term);
   if (program.impl_condition()) stores.output(*program.impl_condition());
@@ -114,22 +111,14 @@ std::int64_t compact(const Instance& instance, const RawColumn& column, const st
   return scan(instance, "facet::filter", column.size, body);
 }
 
-/// A copy of the program, with its filter, whose only result is `term`.
-Program with_result(const Program& program, const Term& term) {
-  Program single = program.impl_without_outputs();
-  if (program.impl_condition()) single.filter(*program.impl_condition());
-  single.output(term);
-  return single;
-}
-
 Extremes extremes_of(Call& call, const Program& program, const Term& term, Arrays inputs) {
   Extremes all;
   std::optional<Array> selected;
   evaluate_in_chunks(call, program, {&term, 1}, inputs, [&](const Chunk& chunk) {
     RawColumn samples = chunk.columns[0];
     if (chunk.mask != nullptr) {
-      if (!selected)
-        selected = call.scratch(term.type, {samples.size});  // No later chunk is longer.
+      // No later chunk is longer than the first.
+      if (!selected) selected = call.scratch(term.type, {samples.size});
       samples.size = compact(call.instance(), samples, chunk.mask, selected->data());
       samples.data = selected->data();
     }
@@ -139,24 +128,18 @@ Extremes extremes_of(Call& call, const Program& program, const Term& term, Array
 }
 
 RawColumn all_samples(Call& call, const Program& program, const Term& term, Arrays inputs) {
-  const Program single = with_result(program, term);
   const bool filters = program.impl_condition().has_value();
+  Program single = program.impl_without_outputs();
+  if (filters) single.filter(*program.impl_condition());
+  single.output(term);
   const Array samples = call.scratch(
       term.type, filters ? Shape{count_selected(call, single, inputs)} : broadcast_shape(inputs));
   filters ? store_selected(call, single, inputs, {&samples, 1})
-          : run(call, single, inputs, samples);
+          : run_program(call, single, inputs, std::array{&samples});
   return {samples.data(), samples.size(), 1, sample_type(term.type)};
 }
 
 }  // namespace
-
-std::int64_t count_selected(Call& call, const Program& program, Arrays inputs) {
-  Program counter = program.impl_without_outputs();
-  counter.reduce(Reduction::sum, *program.impl_condition());
-  const Array count = call.scratch(ElementType::i64, {});
-  run_fold(call, counter, broadcast_shape(inputs), inputs, count);
-  return read_count(call, count);
-}
 
 void store_selected(Call& call, const Program& program, Arrays inputs,
                     std::span<const Array> outputs) {

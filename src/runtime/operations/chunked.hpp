@@ -14,10 +14,7 @@
 // evaluated in chunks, so that their scratch memory does not grow with the inputs.
 namespace facet::detail {
 
-/// The number of elements that pass the program's filter. It blocks.
-std::int64_t count_selected(Call& call, const Program& program, Arrays inputs);
-
-/// Stores the elements that pass in contiguous vectors of that length. It blocks.
+/// Stores the elements that pass the filter in vectors that are contiguous. It blocks.
 void store_selected(Call& call, const Program& program, Arrays inputs,
                     std::span<const Array> outputs);
 

@@ -1,9 +1,9 @@
-#include <facet/array/location.hpp>
 #include <facet/core/message.hpp>
 #include <facet/ops/program.hpp>
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -18,14 +18,33 @@
 namespace facet::detail {
 namespace {
 
-void run_code(Call& call, const Bytecode& code, const Reducer* fold) {
-  if (is_host(call.instance())) return evaluate_on_host(call.instance(), code, fold);
+void run_code(Call& call, const Bytecode& code, const Reducer* reducer) {
+  if (is_host(call.instance())) return evaluate_on_host(call.instance(), code, reducer);
   void* partials = nullptr;
-  if (fold != nullptr) {
+  if (reducer != nullptr) {
     const Shape words{partial_count(call.instance(), code), sizeof(PartialResult) / 8};
     partials = call.scratch(ElementType::i64, words).data();
   }
-  evaluate_on_gpu(call.instance(), code, fold, static_cast<PartialResult*>(partials));
+  evaluate_on_gpu(call.instance(), code, reducer, static_cast<PartialResult*>(partials));
+}
+
+/// Queues a program that ends in a reduction. With a filter, it returns how many elements pass.
+std::optional<Array> reduce_into(Call& call, const Program& program, const Shape& shape,
+                                 Arrays inputs, const Array& output) {
+  const Bytecode code = bind(program, shape, inputs, {});
+  std::optional<Array> count;
+  if (program.impl_condition()) count = call.scratch(ElementType::i64, {});
+  const Reducer reducer(*program.reduction(), program.impl_results()[0].type, output, code.size,
+                        count ? static_cast<std::int64_t*>(count->data()) : nullptr);
+  run_code(call, code, &reducer);
+  return count;
+}
+
+/// Reads an i64 from the call's scratch memory. It blocks.
+std::int64_t read_count(const Call& call, const Array& count) {
+  std::int64_t value = 0;
+  download(call.instance(), std::as_writable_bytes(std::span(&value, 1)), count.data());
+  return value;
 }
 
 void run_reduction(Call& call, const Program& program, Arrays inputs) {
@@ -38,9 +57,9 @@ void run_reduction(Call& call, const Program& program, Arrays inputs) {
         message("an empty array, of shape ", to_string(shape), ", has no ", name(reduction)));
   }
   const Array output = call.output(program.output_types()[0], {}, {.may_overlap = true});
-  if (!needs_one || !filters) return (void)run_fold(call, program, shape, inputs, output);
+  if (!needs_one || !filters) return (void)reduce_into(call, program, shape, inputs, output);
   const Array extreme = call.scratch(output.type(), {});
-  if (read_count(call, *run_fold(call, program, shape, inputs, extreme)) == 0) {
+  if (read_count(call, *reduce_into(call, program, shape, inputs, extreme)) == 0) {
     throw ValueError(message("no element passes the filter, so there is no ", name(reduction)));
   }
   store(call, output, extreme);
@@ -73,11 +92,11 @@ Order order_for(Arrays inputs, const Shape& shape) {
 }
 
 /// Whether a store could change an element that is still to be read.
-bool is_hazard(const Array& output, const Array& input, bool is_last_step) {
-  const bool in_step = is_last_step && output.data() == input.data() &&
-                       size_of(output.type()) == size_of(input.type()) &&
-                       output.shape() == input.shape() && output.strides() == input.strides();
-  return !in_step && may_overlap(output, input);
+bool is_hazard(const Array& output, const Array& input, bool is_only_output) {
+  const bool in_place = is_only_output && output.data() == input.data() &&
+                        size_of(output.type()) == size_of(input.type()) &&
+                        output.shape() == input.shape() && output.strides() == input.strides();
+  return !in_place && may_overlap(output, input);
 }
 
 /// Runs a program into the call's outputs, as if all inputs were read first.
@@ -90,7 +109,8 @@ void evaluate(Call& call, const Program& program, Arrays inputs) {
   const std::span<const ElementType> types = program.output_types();
   const OutputOptions options{.order = order_for(inputs, shape), .may_overlap = true};
   if (types.size() == 1 && call.given_outputs().empty()) {
-    return run(call, program, inputs, call.output(types[0], shape, options));
+    const Array output = call.output(types[0], shape, options);
+    return run_program(call, program, inputs, std::array{&output});
   }
   std::vector<Array> outputs;
   outputs.reserve(types.size());
@@ -133,10 +153,9 @@ void apply_opcode(Call& call, Opcode opcode) {
 template <class Build>
 void apply_to_one(Call& call, const Build& build) {
   const Array input = call.input(0);
-  const Array* pointer = &input;
   Program program;
   build(program, program.input(input.type()));
-  evaluate(call, program, {&pointer, 1});
+  evaluate(call, program, std::array{&input});
 }
 
 void apply_cast(Call& call) {
@@ -222,33 +241,18 @@ void run_program(Call& call, const Program& program, Arrays inputs, Arrays outpu
   if (code.size > 0) run_code(call, code, nullptr);
 }
 
-std::optional<Array> run_fold(Call& call, const Program& program, const Shape& shape, Arrays inputs,
-                              const Array& output) {
-  const Bytecode code = bind(program, shape, inputs, {});
-  std::optional<Array> kept;
-  if (program.impl_condition()) kept = call.scratch(ElementType::i64, {});
-  const Reducer fold(*program.reduction(), program.impl_results()[0].type, output, code.size,
-                     kept ? static_cast<std::int64_t*>(kept->data()) : nullptr);
-  run_code(call, code, &fold);
-  return kept;
-}
-
-std::int64_t read_count(const Call& call, const Array& count) {
-  std::int64_t value = 0;
-  download(call.instance(), std::as_writable_bytes(std::span(&value, 1)), count.data());
-  return value;
-}
-
-void run(Call& call, const Program& program, Arrays inputs, const Array& output) {
-  const Array* pointer = &output;
-  run_program(call, program, inputs, {&pointer, 1});
+std::int64_t count_selected(Call& call, const Program& program, Arrays inputs) {
+  Program counter = program.impl_without_outputs();
+  counter.reduce(Reduction::sum, *program.impl_condition());
+  const Array count = call.scratch(ElementType::i64, {});
+  reduce_into(call, counter, broadcast_shape(inputs), inputs, count);
+  return read_count(call, count);
 }
 
 void store(Call& call, const Array& to, const Array& from) {
   Program program;
   program.output(program.cast(program.input(from.type()), to.type()));
-  const Array* pointer = &from;
-  run(call, program, {&pointer, 1}, to);
+  run_program(call, program, std::array{&from}, std::array{&to});
 }
 
 void add_elementwise(Table& table) {

@@ -53,13 +53,7 @@ std::vector<Array> inputs_of(Call& call) {
   return arrays;
 }
 
-const Binning& binning_of(const Call& call) {
-  static const Binning usual;
-  const auto* binning = call.attribute<Binning>();
-  return binning != nullptr ? *binning : usual;
-}
-
-std::vector<Bins> for_each_axis(const Call& call, std::vector<Bins> bins, std::size_t rank) {
+std::vector<Bins> bins_per_axis(const Call& call, std::vector<Bins> bins, std::size_t rank) {
   if (bins.size() == 1) bins.resize(rank, Bins(bins[0]));
   if (bins.size() == rank) return bins;
   throw ShapeError(message(call.operation(), " has ", rank, " axes, but bins for ", bins.size()));
@@ -77,8 +71,8 @@ AnyHistogram empty_histogram(Call& call, std::vector<Axis> axes, std::size_t col
 }
 
 /// `arrays` are the samples of each axis, and then any weights.
-AnyHistogram make_histogram(Call& call, const std::vector<Array>& arrays,
-                            const std::vector<RawColumn>& columns, std::vector<Axis> axes) {
+AnyHistogram filled_histogram(Call& call, const std::vector<Array>& arrays,
+                              const std::vector<RawColumn>& columns, std::vector<Axis> axes) {
   AnyHistogram histogram =
       empty_histogram(call, std::move(axes), arrays.size(), arrays.back().type());
   fill_columns(call.instance(), histogram.impl_state(), columns);
@@ -102,14 +96,14 @@ void output_sums(Call& call, const AnyHistogram& histogram, std::optional<Elemen
 }
 
 void run_histogram(Call& call, std::vector<Array> arrays, std::size_t rank) {
-  const Binning& binning = binning_of(call);
+  const auto& binning = attribute_of<Binning>(call);
   std::vector<Bins> bins = binning.bins;
   for (; binning.bins.empty() && bins.size() < rank && arrays.size() > rank; arrays.pop_back()) {
     bins.emplace(bins.begin(), axis_from_edges(arrays.back()));
   }
-  bins = for_each_axis(call, std::move(bins), rank);
+  bins = bins_per_axis(call, std::move(bins), rank);
   const std::vector<RawColumn> columns = columns_of(call, arrays);
-  const AnyHistogram histogram = make_histogram(
+  const AnyHistogram histogram = filled_histogram(
       call, arrays, columns, choose_axes(call.instance(), columns, bins, arrays.size() - rank));
   output_sums(call, histogram, binning.result);
   call.add_output(histogram);
@@ -123,7 +117,7 @@ void run_program_histogram(Call& call) {
     throw ValueError(message("a histogram of ", job->axes, " axes needs as many outputs"));
   }
   check_paired(job->program, inputs.span(), false);
-  const std::vector<Bins> bins = for_each_axis(call, job->binning.bins, job->axes);
+  const std::vector<Bins> bins = bins_per_axis(call, job->binning.bins, job->axes);
   const AnyHistogram histogram = empty_histogram(
       call, choose_axes(call, job->program, inputs.span(), bins), types.size(), types.back());
   fill_from(call, job->program, inputs.span(), histogram.impl_state());
@@ -148,8 +142,8 @@ void run_histogramdd(Call& call) {
 
 void run_bin_edges(Call& call) {
   const RawColumn samples = columns_of(call, inputs_of(call))[0];
-  const Axis axis =
-      choose_axis(call.instance(), samples, for_each_axis(call, binning_of(call).bins, 1)[0]);
+  const Axis axis = choose_axis(call.instance(), samples,
+                                bins_per_axis(call, attribute_of<Binning>(call).bins, 1)[0]);
   const auto give = [&]<class T>(const std::vector<T>& edges) {
     const Array output = call.output(element_type_of<T>, Shape{std::ssize(edges)});
     const Array uploaded = Array::from_values(call.instance(), edges);
@@ -165,12 +159,11 @@ void run_bin_edges(Call& call) {
 void run_bincount(Call& call) {
   const std::vector<Array> arrays = inputs_of(call);
   const std::vector<RawColumn> columns = columns_of(call, arrays);
-  const auto* options = call.attribute<BincountOptions>();
   const bool adds = !call.given_outputs().empty();
-  const std::int64_t length =
-      bincount_length(call.instance(), columns[0], options != nullptr ? options->minimum_length : 0,
-                      adds ? std::optional(call.given_outputs()[0].array().size()) : std::nullopt);
-  const AnyHistogram histogram = make_histogram(call, arrays, columns, {bincount_axis(length)});
+  const std::int64_t length = bincount_length(
+      call.instance(), columns[0], attribute_of<BincountOptions>(call).minimum_length,
+      adds ? std::optional(call.given_outputs()[0].array().size()) : std::nullopt);
+  const AnyHistogram histogram = filled_histogram(call, arrays, columns, {bincount_axis(length)});
   if (length > 0) return output_sums(call, histogram, std::nullopt);
   (void)call.output(adds ? call.given_outputs()[0].array().type() : histogram.sum_type(), {0});
 }
@@ -178,7 +171,6 @@ void run_bincount(Call& call) {
 void run_digitize(Call& call) {
   const Array samples = call.input(0);
   std::vector<Exact> edges = exact_edges_of(call.input(1));
-  const auto* side = call.attribute<Side>();
   const bool transpose = order_of(samples) == Order::column_major;
   const Array output = call.output(ElementType::i64, samples.shape(), {.order = order_of(samples)});
   // The kernel takes a contiguous array that shares nothing with the samples.
@@ -186,8 +178,7 @@ void run_digitize(Call& call) {
                             ? output
                             : call.scratch(ElementType::i64, samples.shape(), order_of(samples));
   digitize(call.instance(), column_of(call, transpose ? samples.transposed() : samples),
-           std::move(edges), side != nullptr ? *side : Side::left,
-           static_cast<std::int64_t*>(indices.data()));
+           std::move(edges), attribute_of<Side>(call), static_cast<std::int64_t*>(indices.data()));
   if (indices.data() != output.data()) store(call, output, indices);
 }
 
@@ -201,7 +192,8 @@ State& given_histogram(Call& call) {
   return state;
 }
 
-void fill_apart(Call& call, const Program& program, Arrays inputs, State& state) {
+/// As `fill_from`, but it first checks the inputs against the sums of the caller's histogram.
+void fill_given(Call& call, const Program& program, Arrays inputs, State& state) {
   for (const Array* input : inputs) {
     if (!may_overlap(*input, call.given_outputs()[0].parts()[0])) continue;
     throw OverlapError(message("the ", to_string(*input), " lies in the sums of \"", state.label,
@@ -220,14 +212,14 @@ void run_fill(Call& call) {
   }
   Program broadcaster;
   for (const Array& array : arrays) broadcaster.output(broadcaster.input(array.type()));
-  fill_apart(call, broadcaster, pointers_to(arrays), state);
+  fill_given(call, broadcaster, pointers_to(arrays), state);
 }
 
 void run_program_fill(Call& call) {
   const auto* program = call.attribute<Program>();
   const auto inputs = inputs_for(call, program);
   if (program->reduction()) throw ValueError("a program that fills cannot end in a reduction");
-  fill_apart(call, *program, inputs.span(), given_histogram(call));
+  fill_given(call, *program, inputs.span(), given_histogram(call));
 }
 
 /// Adds a kernel as it is, and with weights after its inputs.

@@ -35,13 +35,10 @@ sparse::Matrix matrix_at(const Location& location, const Value& value) {
   return matrix;
 }
 
-bool has_positive_strides(const Array& array) {
-  return std::ranges::all_of(array.strides(), [](std::int64_t stride) { return stride > 0; });
-}
-
 /// Returns the Array if it has that type and a dense descriptor can describe it, or else a copy.
 Array as_dense(Call& call, const Array& array, ElementType type) {
-  if (array.type() == type && has_positive_strides(array)) return array;
+  const auto is_positive = [](std::int64_t stride) { return stride > 0; };
+  if (array.type() == type && std::ranges::all_of(array.strides(), is_positive)) return array;
   Array copy = call.scratch(type, array.shape());
   detail::store(call, copy, array);
   return copy;
@@ -56,9 +53,7 @@ sparse::Matrix matrix_input(Call& call) {
 }
 
 void run_product(Call& call, int rank) {
-  const auto* attribute = call.attribute<sparse::ProductOptions>();
-  const sparse::ProductOptions options =
-      attribute != nullptr ? *attribute : sparse::ProductOptions{};
+  const auto& options = detail::attribute_of<sparse::ProductOptions>(call);
   const sparse::Matrix matrix = matrix_input(call);
   const Array x = call.input(1);
   if (x.rank() != rank) {
@@ -80,8 +75,7 @@ void run_product(Call& call, int rank) {
 }
 
 void run_conversion(Call& call, sparse::Encoding encoding) {
-  const auto* attribute = call.attribute<sparse::Format>();
-  sparse::Format format = attribute != nullptr ? *attribute : sparse::Format{};
+  sparse::Format format = detail::attribute_of<sparse::Format>(call);
   format.encoding = encoding;
   Value result = value_of(sparse::convert(call.instance(), matrix_input(call), format));
   for (const Array& part : result.parts()) call.keep(part);
