@@ -12,49 +12,17 @@
 namespace facet::detail {
 namespace {
 
-/// No exception may leave a kernel, so this keeps that of the first part.
-class GuardedParts {
- public:
-  GuardedParts(const std::function<void(std::int64_t)>& body, FloatMode mode)
-      : body_(body), mode_(mode) {}
-
-  void run(std::int64_t part) {
-    try {
-      std::optional<DefaultFloatMode> standard;
-      if (mode_ == FloatMode::standard) standard.emplace();
-      body_(part);
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      if (failure_ && failed_part_ < part) return;
-      failure_ = std::current_exception();
-      failed_part_ = part;
-    }
-  }
-
-  void rethrow() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  const std::function<void(std::int64_t)>& body_;
-  FloatMode mode_;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
-  std::int64_t failed_part_ = 0;
-};
-
-template <class Schedule, class Exec>
-void dispatch(const Exec& exec, const char* label, std::int64_t parts, GuardedParts& guarded) {
+template <class Schedule, class Exec, class Body>
+void dispatch(const Exec& exec, const char* label, std::int64_t parts, const Body& body) {
   // Waking the other threads would take longer than a kernel of one part. Tools still see it.
   if (is_synchronous<Exec> && (parts == 1 || !can_fork_threads<Exec>())) {
     const KernelReport report(exec, label);
-    for (std::int64_t part = 0; part < parts; ++part) guarded.run(part);
+    for (std::int64_t part = 0; part < parts; ++part) body(part);
     return;
   }
   using Policy =
       Kokkos::RangePolicy<Exec, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(kernel_label(label), Policy(exec, 0, parts).set_chunk_size(1),
-                       [&guarded](std::int64_t part) { guarded.run(part); });
+  Kokkos::parallel_for(kernel_label(label), Policy(exec, 0, parts).set_chunk_size(1), body);
   if constexpr (!is_synchronous<Exec>) exec.fence(kernel_label(label));
 }
 
@@ -74,7 +42,22 @@ void fence(const Instance& instance, const std::string& label) {
 
 void for_each_part(const Instance& host, const char* label, std::int64_t parts,
                    const std::function<void(std::int64_t)>& body, FloatMode mode) {
-  GuardedParts guarded(body, mode);
+  // No exception may leave a kernel, so that of the first failed part waits here.
+  std::mutex mutex;
+  std::exception_ptr failure;
+  std::int64_t failed_part = parts;
+  const auto guarded = [&](std::int64_t part) {
+    try {
+      std::optional<DefaultFloatMode> standard;
+      if (mode == FloatMode::standard) standard.emplace();
+      body(part);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (failed_part < part) return;
+      failure = std::current_exception();
+      failed_part = part;
+    }
+  };
   std::visit(
       [&]<class Exec>(const Exec& exec) {
         if constexpr (runs_on_host<Exec>) {
@@ -86,7 +69,7 @@ void for_each_part(const Instance& host, const char* label, std::int64_t parts,
         }
       },
       host);
-  guarded.rethrow();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace facet::detail

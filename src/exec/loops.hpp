@@ -73,7 +73,7 @@ void for_each(const Instance& exec, const char* label, std::int64_t items, const
               std::int64_t grain = default_grain) {
   if (!is_host(exec)) return for_each_on_gpu(exec, label, items, body);
   const int workers = workers_for(exec, items, grain);
-  // Threads part at whole cache lines, unless the items are so slow that each of them counts.
+  // Shares end at whole cache lines, unless the items are so slow that each of them counts.
   const std::int64_t unit = std::clamp<std::int64_t>(grain / 16, 1, 64);
   for_each_worker(exec, label, workers, [&](int worker) {
     const Body local = body;  // Stores cannot change a copy, so its fields stay in registers.

@@ -7,7 +7,7 @@
 
 namespace facet::detail {
 
-/// A worker's contiguous part of some items.
+/// The consecutive items of one worker.
 struct Share {
   std::int64_t begin, end;
 };

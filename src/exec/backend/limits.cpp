@@ -26,8 +26,8 @@ DeviceLimits query_limits(const Exec& exec) {
           .max_scratch_bytes = scratch};
 }
 
-/// The scratch memory that Kokkos's launch keeps for a team's reductions.
-[[maybe_unused]] constexpr std::size_t kept_by_kokkos(int team_size) {
+/// The scratch memory that Kokkos's launch reserves for a team's reductions.
+[[maybe_unused]] constexpr std::size_t reserved_by_kokkos(int team_size) {
   return (static_cast<std::size_t>(team_size) + 3) * sizeof(double);
 }
 
@@ -49,7 +49,7 @@ DeviceLimits query_limits(const gpu::Space& exec) {
   limits.max_scratch_bytes = device.sharedMemPerBlock;
 #endif
 #ifndef FACET_LAUNCHES_ON_STREAMS
-  limits.scratch_bytes -= kept_by_kokkos(limits.team_size());
+  limits.scratch_bytes -= reserved_by_kokkos(limits.team_size());
   limits.max_scratch_bytes = Kokkos::TeamPolicy<gpu::Space>::scratch_size_max(0);
 #endif
   limits.scratch_bytes = std::min(limits.scratch_bytes, limits.max_scratch_bytes);
@@ -69,8 +69,8 @@ DeviceLimits query_limits(const Kokkos::SYCL& exec) {
                       .cache_bytes = device.get_info<info::global_mem_cache_size>()};
   limits.concurrency = 2 * limits.max_team_size * limits.compute_units;
   const std::size_t local = device.get_info<info::local_mem_size>();
-  limits.scratch_bytes = local / 2 - kept_by_kokkos(limits.team_size());
-  limits.max_scratch_bytes = local - kept_by_kokkos(limits.max_team_size);
+  limits.scratch_bytes = local / 2 - reserved_by_kokkos(limits.team_size());
+  limits.max_scratch_bytes = local - reserved_by_kokkos(limits.max_team_size);
   return limits;
 }
 
