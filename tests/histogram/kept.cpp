@@ -127,5 +127,22 @@ TYPED_TEST(Kept, ARefusedFillChangesNothing) {
   EXPECT_EQ(read(kept.values()), (Counts{1, 1}));
 }
 
+// The history decides whether a saved histogram has variances, and which totals MPI refuses.
+TYPED_TEST(Kept, OnlyAFillThatRunsEntersTheHistory) {
+  const auto& exec = this->exec;
+  const HistogramOn<TypeParam, double> sums(exec, "h", {Axis::uniform(2, 0, 2)});
+  const detail::History& history = sums.impl_state().history;
+  const auto x = on<TypeParam>({0, 1});
+  sums.reserve(exec, 100);
+  EXPECT_THROW(sums.fill(exec, x, sums.values()), OverlapError);
+  EXPECT_EQ(history.own, detail::OwnSamples::none);
+  sums.fill(exec, x);
+  EXPECT_EQ(history.own, detail::OwnSamples::unsent);
+  EXPECT_FALSE(history.weighted);
+  sums.fill(exec, x, x);
+  EXPECT_TRUE(history.weighted);
+  EXPECT_EQ(read(sums.values()), (Doubles{1, 2}));
+}
+
 }  // namespace
 }  // namespace facet::test

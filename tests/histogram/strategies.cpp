@@ -61,7 +61,7 @@ TEST(StrategiesOnHost, ThoseOfAGpuAreRefused) {
 }
 
 TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
-  // On a GPU the work space holds two rounds of each team, and on the host a few more.
+  // On a GPU the workspace holds two rounds of each team, and on the host a few more.
   constexpr bool host = detail::runs_on_host<TypeParam>;
   const HistogramOptions options{.workspace_limit = host ? 400'000 : 80 << 20,
                                  .strategy = Strategy::partition};

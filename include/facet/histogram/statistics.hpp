@@ -34,9 +34,7 @@ std::vector<Result> host_sums(const Exec& exec, const Histogram<Sum, Rank, Memor
   } else {
     const auto sums = histogram.values_with_flow(k);
     std::vector<Sum> host(sums.size());
-    copy_memory<Kokkos::HostSpace, Memory>(exec, host.data(), sums.data(),
-                                           host.size() * sizeof(Sum));
-    fence(exec);
+    download(exec, std::as_writable_bytes(std::span(host)), sums.data());
     if constexpr (std::same_as<Sum, Result>) {
       return host;
     } else {

@@ -24,6 +24,7 @@ bool fill_fused(const Instance& instance, FillJob job, const Bytecode& code, Inp
   by_kind(
       instance, [&](const auto& gpu) { filled = fill_from_program(gpu, job, code, types); },
       [&] { fill_on_host(instance, {&job, 1}, std::cref(source)); });
+  if (filled) job.state->history.add_fill(types.size() > job.state->axes.size());
   return filled;
 }
 

@@ -1,5 +1,4 @@
 #include <facet/core/message.hpp>
-#include <facet/device/allocate.hpp>
 #include <facet/histogram/bins.hpp>
 #include <facet/histogram/histogram.hpp>
 

@@ -7,7 +7,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 
 // Reading columns whose type is known at run time, on any back end.

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 namespace facet::detail {
 namespace {
@@ -172,7 +171,7 @@ void check_inputs(const State& state, InputTypes types) {
 
 FillJob plan_fill(const DeviceLimits& device, State& state, InputTypes types, std::int64_t items) {
   const bool has_weights = types.size() > state.axes.size();
-  FillJob job{&state, state.problem(items, has_weights), {}};
+  FillJob job{&state, state.problem(items), {}};
   if (can_count(state) && !(has_weights && types.back())) job.problem.accumulator = id_of<Count>;
   if (items > 0) job.policy = choose_policy(device, job.problem);
   return job;
@@ -218,21 +217,24 @@ void fill_columns(const Instance& exec, State& state, std::span<const RawColumn>
   }
   const Samples samples = arrange(state, columns, mask);
   if (is_host(exec)) {
-    return fill_on_host(exec, {&job, 1}, [&](std::span<BlockAdder* const> adders, Share share) {
+    fill_on_host(exec, {&job, 1}, [&](std::span<BlockAdder* const> adders, Share share) {
       adders[0]->add(samples, share);
     });
-  }
-  if (job.policy.strategy == Strategy::partition) {
-    if (reserve_partition(exec, job)) return partition_on_gpu(exec, job, samples);
+  } else if (job.policy.strategy != Strategy::partition) {
+    fill_on_gpu(exec, job, samples);
+  } else if (reserve_partition(exec, job)) {
+    partition_on_gpu(exec, job, samples);
+  } else {
     job.problem.strategy = Strategy::team_cache;
     job.policy = choose_policy(limits_of(exec), job.problem);
+    fill_on_gpu(exec, job, samples);
   }
-  fill_on_gpu(exec, job, samples);
+  state.history.add_fill(columns.size() > state.axes.size());
 }
 
 void reserve(const Instance& exec, State& state, std::int64_t items) {
   if (items <= 0) return;
-  FillProblem problem = state.problem(items, /*may_have_weights=*/false);
+  FillProblem problem = state.problem(items);
   problem.from_lambda = is_host(exec);
   if (is_host(exec)) reserve_on_host(exec, state, problem);
   if (!can_count(state)) return;

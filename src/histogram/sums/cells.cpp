@@ -174,11 +174,11 @@ void check_alike(const State& into, const State& from) {
                             from.axes[d].describe(), " against ", into.axes[d].describe()));
   }
   if (into.sums.weights != from.sums.weights || into.sums.squares != from.sums.squares) {
-    const auto kept = [](const State& state) {
+    const auto contents = [](const State& state) {
       return message(state.options.weights,
                      state.sums.squares ? " weights with squares" : " weights");
     };
-    throw ShapeError(message(names(), "they keep ", kept(from), " against ", kept(into)));
+    throw ShapeError(message(names(), "they keep ", contents(from), " against ", contents(into)));
   }
 }
 
@@ -201,15 +201,15 @@ void merge(const Instance& exec, const State& into, const State& from) {
 }
 
 void regroup(const Instance& exec, const State& into, const State& from,
-             std::span<const int> kept) {
+             std::span<const int> sources) {
   into.history.add(from.history);
   CellMap map{.rank = from.locator.lookups.rank};
   for (int d = 0; d < map.rank; ++d) map.steps[d] = {from.locator.lookups.axis[d].extent, 0, 1, 0};
   std::int64_t stride = 1;
-  for (std::size_t d = kept.size(); d-- > 0;) {
+  for (std::size_t d = sources.size(); d-- > 0;) {
     const Lookup& coarse = into.locator.lookups.axis[d];
-    CellMap::Step& step = map.steps[kept[d]];
-    step.divisor = from.locator.lookups.axis[kept[d]].bins / coarse.bins;
+    CellMap::Step& step = map.steps[sources[d]];
+    step.divisor = from.locator.lookups.axis[sources[d]].bins / coarse.bins;
     step.shift = coarse.first * (step.divisor - 1);  // The underflow bin stays alone.
     step.stride = stride;
     stride *= coarse.extent;

@@ -80,8 +80,7 @@ int State::plane(int k, bool of_squares) const {
   return of_squares ? options.weights + k : k;
 }
 
-FillProblem State::problem(std::int64_t items, bool may_have_weights) const {
-  if (items > 0) history.add_fill(may_have_weights);
+FillProblem State::problem(std::int64_t items) const {
   return {.accumulator = sums.accumulator,
           .cells = sums.cells,
           .words_per_cell = sums.words_per_cell(),

@@ -80,6 +80,7 @@ struct History {
     weighted = weighted || other.weighted;
   }
 
+  /// Notes a fill. The caller does so only once the fill can no longer be refused.
   void add_fill(bool with_weights) {
     own = std::max(own, OwnSamples::unsent);
     weighted = weighted || with_weights;

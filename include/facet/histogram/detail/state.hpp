@@ -75,7 +75,7 @@ struct State {
   State(std::string name, std::vector<Axis> all_axes, const HistogramOptions& chosen, SumType sum,
         int rank);
 
-  /// The length of the array that holds the tallies and the tables.
+  /// The length of the *support*, which is the array that holds the tallies and the tables.
   [[nodiscard]] std::size_t support_words() const;
 
   /// Takes the memory for the sums and the support, uploads the tables and clears the sums. The
@@ -86,8 +86,8 @@ struct State {
   /// The plane of cells that holds weight `k`, or its squares. Throws `ValueError` if none does.
   [[nodiscard]] int plane(int k, bool of_squares) const;
 
-  /// Describes a fill to the policy. Every fill starts here, so this also notes it in `history`.
-  [[nodiscard]] FillProblem problem(std::int64_t items, bool may_have_weights = true) const;
+  /// Describes a fill to the policy.
+  [[nodiscard]] FillProblem problem(std::int64_t items) const;
 
   /// The one `T` that another component keeps with this histogram. The first call makes it from
   /// `arguments`. Any thread may call this.
@@ -145,8 +145,9 @@ Regrouping projection(const State& state, std::span<const int> sources);
 /// Keeps all axes, and joins each `factor` bins of axis `along`.
 Regrouping rebinning(const State& state, int along, std::int64_t factor);
 
-/// Adds `from` into `into`, whose axis i is axis `kept[i]` of `from`, or a coarsening of it.
-void regroup(const Instance& exec, const State& into, const State& from, std::span<const int> kept);
+/// Adds `from` into `into`, whose axis i is axis `sources[i]` of `from`, or a coarsening of it.
+void regroup(const Instance& exec, const State& into, const State& from,
+             std::span<const int> sources);
 
 /// Converts one plane of sums, and stores it in `output` or adds it to what is there.
 void export_plane(const Instance& exec, const State& state, int plane, const Output& output,

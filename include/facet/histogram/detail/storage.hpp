@@ -1,11 +1,11 @@
 #pragma once
 
-#include <facet/core/error.hpp>
 #include <facet/device/allocate.hpp>
 #include <facet/histogram/detail/state.hpp>
 #include <facet/histogram/options.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cstddef>
 #include <type_traits>
 #include <utility>

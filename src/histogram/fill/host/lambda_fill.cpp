@@ -37,6 +37,8 @@ void fill_through_buffers(const Instance& exec, FillJob job, const Use& use) {
     buffer.drain(buffer.waiting);
     if (buffer.malformed != 0) Kokkos::atomic_add(sums.tallies + malformed_tally, buffer.malformed);
   };
+  // This comes first, since a lambda that throws may have added samples by then.
+  job.state->history.add_fill(/*with_weights=*/true);
   fill_on_host(exec, {&job, 1}, std::cref(source));
 }
 

@@ -137,6 +137,7 @@ class LambdaSource {
     const FillPolicy policy = choose_policy(device, problem);
     launch_fill(exec, policy.team_shape(), items, LambdaSource(box, policy.team_size, body),
                 TeamTarget<A, Sink::capacity>(state, policy));
+    state.history.add_fill(/*with_weights=*/true);
   }
 
   template <class Team>

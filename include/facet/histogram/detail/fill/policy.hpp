@@ -63,7 +63,8 @@ struct FillPolicy {
   }
 };
 
-/// A team or a host thread never counts more samples at one go than its 32-bit counters hold.
+/// A team or a host thread never counts more samples between two merges than its 32-bit counters
+/// hold.
 inline constexpr std::int64_t samples_per_worker = std::int64_t{1} << 31;
 
 /// The samples of a View that a thread of a team takes at once.

@@ -16,7 +16,7 @@ inline constexpr int block_size = 512;
 struct Samples;
 class BlockAdder;
 
-/// The block of a lambda: samples on their way from a `Sink` to the host's compiled loops.
+/// A block of a lambda's samples, on their way from a `Sink` to the host's compiled loops.
 struct SampleBuffer {
   // The padding keeps the rows from all falling into the same sets of the cache.
   static constexpr int row = block_size + 8;
