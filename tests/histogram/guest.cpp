@@ -117,7 +117,7 @@ TYPED_TEST(Guest, SingleCallsUseTheirLabelsAndTheCallersInstance) {
   EXPECT_THAT(all.instances, testing::ElementsAre(Kokkos::Tools::Experimental::device_id(exec)));
 }
 
-TEST(GuestGpu, AFillWhoseWorkSpaceGrowsFreesNothingAndDoesNotFence) {
+TEST(GuestGpu, AFillWhoseWorkspaceGrowsFreesNothingAndDoesNotFence) {
   using Exec = Kokkos::DefaultExecutionSpace;
   if (detail::runs_on_host<Exec>) GTEST_SKIP() << "a host space has finished when a fill returns";
   const Exec exec;

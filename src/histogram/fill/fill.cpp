@@ -4,11 +4,13 @@
 #include <facet/histogram/column.hpp>
 #include <facet/histogram/detail/fill/lambda_source.hpp>
 
+#include "core/overlap.hpp"
 #include "exec/loops.hpp"
 #include "histogram/fill/host/driver.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 namespace facet::detail {
 namespace {
@@ -102,13 +104,11 @@ bool is_integer_column(const RawColumn& column) {
 }
 
 bool overlaps(const RawColumn& column, const void* begin, std::size_t size) {
-  if (column.size <= 0 || size == 0) return false;
-  const auto width = static_cast<std::intptr_t>(element_size(column));
-  const auto first = reinterpret_cast<std::intptr_t>(column.data);
-  const std::intptr_t last = first + (column.size - 1) * column.stride * width;
-  const auto other = reinterpret_cast<std::intptr_t>(begin);
-  return std::min(first, last) < other + static_cast<std::intptr_t>(size) &&
-         other < std::max(first, last) + width;
+  if (column.size <= 0) return false;
+  const auto width = static_cast<std::int64_t>(element_size(column));
+  const std::int64_t to_last = (column.size - 1) * column.stride * width;
+  const char* lowest = static_cast<const char*>(column.data) + std::min<std::int64_t>(to_last, 0);
+  return bytes_overlap(lowest, static_cast<std::size_t>(std::abs(to_last) + width), begin, size);
 }
 
 void ColumnList::push(const RawColumn& column) {
