@@ -20,7 +20,6 @@ std::int64_t stride_along(const Array& array, const Shape& shape, int d) {
 
 void bind_arrays(Bytecode& code, const Shape& shape, Arrays inputs, Arrays outputs) {
   const Array* arrays[limits::program_arrays];
-  code.input_count = static_cast<int>(inputs.size());
   code.array_count = 0;
   for (const Arrays some : {inputs, outputs}) {
     for (const Array* array : some) {

@@ -121,11 +121,9 @@ Term Program::input(ElementType type) {
 
 Term Program::constant(const Literal& value, ElementType type) {
   const detail::Bits128 bits = value.impl_bits(type);
-  int index = 0;
-  while (index < constants_.size &&
-         (constants_.entries[index].bits != bits || constants_.entries[index].type != type)) {
-    ++index;
-  }
+  const auto is_same = [&](const auto& known) { return known.bits == bits && known.type == type; };
+  const auto all = constants_.span();
+  const auto index = static_cast<int>(std::ranges::find_if(all, is_same) - all.begin());
   if (index == constants_.size) append(constants_, {bits, type}, "constants");
   return make_term(OperandKind::constant, index, type);
 }

@@ -39,9 +39,8 @@ std::vector<ElementType> TypeSet::list() const {
 
 std::string to_string(TypeSet types) {
   if (types == types::any) return "any";
-  std::string text;
-  for (const ElementType type : types.list()) text += message(text.empty() ? "" : "|", name(type));
-  return text.empty() ? "none" : text;
+  if (types.empty()) return "none";
+  return detail::join_text(types.list(), "|", [](ElementType type) { return name(type); });
 }
 
 ElementType promote(ElementType left, ElementType right) {

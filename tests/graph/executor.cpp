@@ -91,6 +91,18 @@ TEST_P(Runs, StayAsTheyWereAfterABadInput) {
   EXPECT_THAT(future.get().array("sum").to_vector<double>(), ElementsAre(1, 1, 1, 1));
 }
 
+TEST(Run, TakesAnInputOnlyByItsDeclaredName) {
+  Context context;
+  Graph graph = sum_of_x_and_y();
+  graph.define("alias", graph.parse("y"));
+  graph.define("two", 2);
+  Executor executor(context, graph);
+  for (const char* name : {"alias", "two"}) {
+    EXPECT_THROW(executor.feed(1, name, watched({2}).first), InputError) << name;
+  }
+  EXPECT_EQ(executor.waiting(), 0);
+}
+
 TEST(Run, ThatFailsOrIsCancelledFreesItsInputsAndLeavesOthersAlone) {
   Context context;
   auto executor = std::make_unique<Executor>(context, sum_of_x_and_y());

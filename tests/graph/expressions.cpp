@@ -219,6 +219,16 @@ TEST(Expression, EdgesKeepAllSixtyFourBits) {
               ElementsAre(0, 1, 2));
 }
 
+TEST(Expression, IsElementwiseUnlessItHoldsAReductionFilterOrList) {
+  Graph graph = graph_of_x_and_y();
+  for (const char* text : {"sqrt(x) + sum(y)", "2 * x[y > 0]", "x + [1, 2]"}) {
+    EXPECT_FALSE(graph.is_elementwise(graph.parse(text))) << text;
+  }
+  for (const char* text : {"x", "2", "sqrt(x) + int32(y) * pi"}) {
+    EXPECT_TRUE(graph.is_elementwise(graph.parse(text))) << text;
+  }
+}
+
 TEST(Expression, NamesAreChecked) {
   Graph graph = graph_of_x_and_y();
   EXPECT_THROW(graph.input("x"), ValueError);

@@ -9,7 +9,7 @@
 
 namespace facet::detail {
 
-// With more, the kernel's arguments would pass the 4 KB that every GPU takes.
+// These limits keep the kernel's arguments within the 4 KB that every GPU takes.
 inline constexpr int most_fused_axes = 3;
 inline constexpr int most_fused_weights = 4;
 using FillBytecode = SizedBytecode<10, limits::program_constants, limits::program_steps + 8>;
@@ -48,7 +48,7 @@ class ProgramSource {
 
     template <class Stored = float, class Real>
     KOKKOS_FORCEINLINE_FUNCTION void floats(int result, Real (&values)[Shape::size]) const {
-      const auto tile = slots.load(source.results_[result].slot);
+      const auto tile = slots[source.results_[result].slot];
       FACET_UNROLL
       for (int i = 0; i < Shape::size; ++i) values[i] = from_word<Stored>(tile.words[i]);
     }

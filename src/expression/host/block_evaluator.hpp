@@ -2,7 +2,6 @@
 
 #include <facet/exec/share.hpp>
 
-#include <cstddef>
 #include <cstdint>
 
 #include "expression/bytecode.hpp"

@@ -37,7 +37,7 @@ struct ReduceTile {
   }
 };
 
-/// One kernel serves with and without a reduction, since it has all routines and compiles slowly.
+/// This kernel holds all routines and compiles slowly, so it serves with or without a reduction.
 template <class Word, class AnyBytecode>
 struct EvaluateTiles {
   using Evaluator = TileEvaluator<Word, AnyBytecode>;

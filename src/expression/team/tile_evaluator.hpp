@@ -5,7 +5,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "expression/numbers.hpp"
 #include "expression/routines.hpp"
@@ -33,24 +32,7 @@ class TileEvaluator {
     Word words[size];
   };
 
-  /// The spilled tiles. A fill reads them in place as floats, so they are stored
-  /// with `memcpy`, whose bytes may be read as any type. Assigned words could be read only as
-  /// words.
-  class Slots {
-   public:
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Tile load(std::uint32_t slot) const {
-      return tiles_[slot];
-    }
-    KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t slot, const Tile tile) {
-      memcpy(&tiles_[slot], &tile, sizeof(Tile));
-    }
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const void* data(std::uint32_t slot) const {
-      return &tiles_[slot];
-    }
-
-   private:
-    Tile tiles_[limits::program_slots];
-  };
+  using Slots = Tile[limits::program_slots];  ///< The spilled tiles.
 
   KOKKOS_FORCEINLINE_FUNCTION TileEvaluator(const TiledBytecode<AnyBytecode>& code,
                                             std::int64_t tile)
@@ -64,7 +46,7 @@ class TileEvaluator {
   /// A mask of the elements that lie within the arrays and pass any filter. Call `run` first.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t elements(const Slots& slots) const {
     const std::uint32_t passed =
-        code_.condition < 0 ? all_elements : to_mask(slots.load(code_.steps[code_.condition].slot));
+        code_.condition < 0 ? all_elements : to_mask(slots[code_.steps[code_.condition].slot]);
     if (is_full()) return passed;
     std::uint32_t bits = 0;
     FACET_UNROLL
@@ -101,7 +83,7 @@ class TileEvaluator {
         dispatch<0, routine_count>(step.instruction.routine, Apply{a, b});
       }
       if (step.output >= 0) transfer<true>(a, step.output);
-      if (step.spills) slots.store(step.slot, a);
+      if (step.spills) slots[step.slot] = a;
     }
     return a;
   }
@@ -139,7 +121,7 @@ class TileEvaluator {
   KOKKOS_FORCEINLINE_FUNCTION int run_fast_steps(int i, Tile& a, Slots& slots) const {
     const auto read = [&](Tile& tile, std::uint32_t place) {
       if (place < FastStep::inputs) {
-        tile = slots.load(place);
+        tile = slots[place];
       } else {
         move_packs<false, sizeof(Word)>(tile, code_.arrays[place - FastStep::inputs]);
       }
@@ -157,7 +139,7 @@ class TileEvaluator {
         splat(b, step.second() - FastStep::constants);
         combine(step.kind(), a, b);
       }
-      if (step.slot() != FastStep::latest) slots.store(step.slot(), a);
+      if (step.slot() != FastStep::latest) slots[step.slot()] = a;
       step = next;
     }
     return i;
@@ -218,7 +200,7 @@ class TileEvaluator {
     } else if (operand.index + 1 == step) {
       tile = latest;
     } else {
-      tile = slots.load(code_.steps[operand.index].slot);
+      tile = slots[code_.steps[operand.index].slot];
     }
   }
 

@@ -5,7 +5,7 @@
 
 #include "expression/bytecode.hpp"
 
-// The host works these out once for each launch, so that a GPU's threads do not have to.
+// The host divides and decodes the work once for each launch, so that a GPU's threads need not.
 namespace facet::detail {
 
 /// Divides the elements among a GPU's threads. Each row is cut into *packs*, which take one vector
@@ -22,7 +22,7 @@ struct Tiling {
 
   std::int64_t packs_per_row, all_packs, tiles;
 
-  /// The first so many packs are full, and have no gaps between them.
+  /// The number of leading packs that are full, and have no gaps between them.
   std::int64_t full_packs;
 
   /// A bit for each array in which those packs are contiguous and aligned.

@@ -40,9 +40,7 @@ constexpr std::array<std::string_view, ElementTypes::size> type_names{
 std::vector<const Item*> match(std::string_view function, const std::vector<Item>& given,
                                std::vector<std::string_view> parameters, std::size_t required,
                                const Origin& origin) {
-  std::string usage;
-  for (const auto parameter : parameters) usage += message(usage.empty() ? "" : ", ", parameter);
-  usage = message("; it takes ", function, "(", usage, ")");
+  const std::string usage = message("; it takes ", function, "(", join_text(parameters, ", "), ")");
   const auto positional = std::ranges::find(parameters, "*") - parameters.begin();
   std::erase(parameters, "*");
 
@@ -85,9 +83,8 @@ auto at(const Origin& origin, const Body& body) {
 Node NodeMaker::node_of(const Item& item) {
   if (item.node) return *item.node;
   if (!item.is_list()) item.origin.refuse("a value is needed here");
-  std::vector<Scalar> numbers = numbers_of(item);
-  (void)at(item.origin, [&] { return values_of(numbers); });  // It refuses a list that would round.
-  return graph_.list(std::move(numbers));
+  const auto values = [&] { return values_of(numbers_of(item)); };
+  return graph_.add({.kind = NodeKind::list, .list = at(item.origin, values)});
 }
 
 std::int64_t NodeMaker::integer_of(const Item& item) const {
@@ -212,14 +209,12 @@ Node NodeMaker::call(std::string_view function, const std::vector<Item>& argumen
     // Unlike `absolute`, it gives a float for an integer. A literal bool widens no type.
     return apply("copysign", {node_of(*take({"x"}, 1)[0]), graph_.constant({true})}, origin);
   }
-  if (function == "var" || function == "std") {
+  if (reduction_named(function) || function == "var" || function == "std") {
     const Arguments given = take({"x", "*", "where"}, 1);
-    const Node result = variance(filtered(*given[0], given[1]), origin);
-    return function == "var" ? result : apply("sqrt", {result}, origin);
-  }
-  if (reduction_named(function)) {
-    const Arguments given = take({"x", "*", "where"}, 1);
-    return apply(function, {filtered(*given[0], given[1])}, origin);
+    const Node values = filtered(*given[0], given[1]);
+    if (function == "var") return variance(values, origin);
+    if (function == "std") return apply("sqrt", {variance(values, origin)}, origin);
+    return apply(function, {values}, origin);
   }
   if (function == "clip") {
     const Arguments given = take({"x", "min", "max"}, 1);

@@ -78,31 +78,24 @@ Node Graph::apply(std::string_view operation, const std::vector<Operand>& operan
   return data_->apply(operation, std::move(nodes), std::move(options), {});
 }
 
-Node Graph::parse(std::string_view text, const std::string& device) {
-  const detail::DefaultFloatMode mode;
-  return detail::parse_expression(*data_, text, device);
-}
-
 void Graph::fill(const AnyHistogram& histogram, const std::vector<Operand>& columns,
                  std::optional<Node> where) {
+  std::vector<Operand> filtered = columns;
   if (where) {
     const detail::DefaultFloatMode mode;
-    where = data_->condition(node_of(*data_, *where), {});
-  }
-  std::vector<Operand> filtered = columns;
-  for (Operand& column : filtered) {
-    if (where) column = apply("filter", {column, *where});
+    const Node condition = data_->condition(node_of(*data_, *where), {});
+    for (Operand& column : filtered) column = apply("filter", {column, condition});
   }
   apply("fill", filtered, {.outputs = {histogram}});
 }
 
 void Graph::output(const std::string& name, const Operand& value) {
-  if (data_->taken_output_names.contains(name)) {
+  if (data_->output_positions.contains(name)) {
     throw ValueError(message("the graph has an output '", name, "' already"));
   }
   data_->outputs.push_back(node_of(*data_, value));
   data_->output_names.push_back(name);
-  data_->taken_output_names.insert(name);
+  data_->output_positions.emplace(name, data_->outputs.size() - 1);
 }
 
 std::vector<std::string> Graph::inputs() const {
@@ -114,15 +107,11 @@ std::vector<std::string> Graph::inputs() const {
 
 bool Graph::is_elementwise(Node node) const {
   check_node(*data_, node);
-  std::vector<bool> needed(data_->nodes.size());
-  needed[node.index] = true;
-  for (int i = node.index; i >= 0; --i) {
-    const detail::NodeData& data = (*data_)[{i}];
-    if (!needed[i] || data.kind == NodeKind::input || data.kind == NodeKind::constant) continue;
-    if (!data.is_elementwise()) return false;
-    for (const Node operand : data.operands) needed[operand.index] = true;
-  }
-  return true;
+  const auto is_step = [&](Node one) { return (*data_)[one].is_elementwise(); };
+  return std::ranges::all_of(detail::subgraph_of(*data_, {node}, is_step), [&](Node one) {
+    const NodeKind kind = (*data_)[one].kind;
+    return is_step(one) || kind == NodeKind::input || kind == NodeKind::constant;
+  });
 }
 
 }  // namespace facet

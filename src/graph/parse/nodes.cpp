@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "arithmetic.hpp"
 #include "expression/opcodes.hpp"
 
 namespace facet::detail {
@@ -50,11 +49,6 @@ std::string Origin::marked(std::string_view problem) const {
   return message(problem, "\n  ", line, "\n  ", std::string(column, ' '), "^");
 }
 
-Term NodeData::add_to(Program& program, std::span<const Program::Argument> arguments) const {
-  if (cast) return program.cast(std::get<Term>(arguments[0]), *cast);
-  return apply_widened(program, *opcode, arguments, ends_in_natural);
-}
-
 std::optional<Opcode> opcode_named(std::string_view operation) {
   for (int position = 0; position < opcode_count; ++position) {
     if (const auto opcode = static_cast<Opcode>(position); name(opcode) == operation) return opcode;
@@ -82,31 +76,12 @@ Node GraphData::constant(const Scalar& value) {
   return add({.kind = NodeKind::constant, .constant = value}, to_string(value));
 }
 
-Node GraphData::list(std::vector<Scalar> numbers) {
-  return add({.kind = NodeKind::list, .list = std::move(numbers)});
-}
-
 Node GraphData::condition(Node value, const std::string& device) {
   const NodeData& data = (*this)[value];
   const bool is_bool =
       data.cast == ElementType::boolean ||
       (data.opcode && opcodes::info(*data.opcode).is(opcodes::comparison | opcodes::logical));
   return is_bool ? value : apply("cast", {value}, {device, ElementType::boolean}, {});
-}
-
-bool GraphData::widens(Node node, const std::function<ElementType(Node)>& type_of) const {
-  const NodeData& data = (*this)[node];
-  if (!data.opcode) return false;
-  std::vector<ElementType> types;
-  try {
-    for (const Node operand : data.operands) {
-      const Scalar* constant = if_constant(operand);
-      types.push_back(constant != nullptr ? constant->own_type() : type_of(operand));
-    }
-  } catch (const TypeError&) {
-    return false;  // An operand is no array, and a user's kernel may take it.
-  }
-  return widened_type(*data.opcode, types, data.ends_in_natural).has_value();
 }
 
 std::optional<Node> GraphData::strip_filters(std::vector<Node>& operands,
@@ -158,8 +133,6 @@ Node GraphData::apply(std::string_view operation, std::vector<Node> operands, No
       const Node whole = apply(operation, node.operands, node.options, origin, earlier);
       return apply("filter", {whole, *condition}, {node.options.device}, origin, earlier);
     }
-    const Scalar* last = if_constant(node.operands.back());
-    node.ends_in_natural = last != nullptr && last->is_natural();
   }
   if (node.opcode == Opcode::power && (*this)[node.operands[1]].opcode == Opcode::negative) {
     // In 10**-k an unsigned k would wrap around, so it is made real before it is negated.

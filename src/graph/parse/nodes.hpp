@@ -8,7 +8,6 @@
 #include <memory>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +36,7 @@ struct NodeData {
   std::string name{};  ///< The name of the input or the operation.
   int input = -1;      ///< The position of an input among the inputs.
   Scalar constant{};
-  std::vector<Scalar> list{};  ///< The real numbers of a list, such as edges.
+  NumberList list{};  ///< The real numbers of a list, such as edges.
   std::vector<Node> operands{};
   NodeOptions options{};
   Origin origin{};
@@ -48,10 +47,6 @@ struct NodeData {
   /// One of these is set if the call can be a step of a program.
   std::optional<Opcode> opcode{};
   std::optional<ElementType> cast{};
-  bool ends_in_natural = false;  ///< Its last operand is a whole constant that is not negative.
-
-  /// Adds this operation on elements to a program. Throws as `Program::apply` does.
-  Term add_to(Program& program, std::span<const Program::Argument> arguments) const;
 
   [[nodiscard]] bool is_elementwise() const { return opcode || cast; }
   [[nodiscard]] bool is_filter() const {
@@ -75,7 +70,6 @@ struct GraphData {
   }
 
   Node constant(const Scalar& value);
-  Node list(std::vector<Scalar> numbers);
 
   /// Adds a call. If it replaces an earlier node, `moved_to` is the epoch of that node, and no
   /// further filter is moved.
@@ -90,10 +84,6 @@ struct GraphData {
     return (*this)[node].kind == NodeKind::constant ? &(*this)[node].constant : nullptr;
   }
 
-  /// Whether the node converts its operands first, as arithmetic.hpp describes. The table's
-  /// operation does not, so such a node has to run as a program.
-  [[nodiscard]] bool widens(Node node, const std::function<ElementType(Node)>& type_of) const;
-
   /// If all operands but the constants are filtered by one condition, this replaces each by its
   /// unfiltered values, and returns the condition.
   std::optional<Node> strip_filters(std::vector<Node>& operands, const std::string& device) const;
@@ -104,8 +94,8 @@ struct GraphData {
   std::vector<NodeData> nodes;
   std::vector<Declaration> inputs;
   std::vector<std::string> output_names;
-  std::set<std::string> taken_output_names;  ///< The same names, for a quick search.
   std::vector<Node> outputs;
+  std::map<std::string, std::size_t, std::less<>> output_positions;
   std::map<std::string, Node, std::less<>> names;
   std::map<std::string, Node> shared;
   int epoch = 0;  ///< The number of nodes that have been given outputs.
@@ -118,6 +108,18 @@ std::string sharing_key(const NodeData& node);
 std::optional<Opcode> opcode_named(std::string_view operation);
 std::optional<Reduction> reduction_named(std::string_view operation);
 
-Node parse_expression(GraphData& graph, std::string_view text, const std::string& device);
+/// The nodes that are reached from `targets` through those that `descends` accepts, in order.
+template <class Descends>
+std::vector<Node> subgraph_of(const GraphData& graph, std::vector<Node> targets,
+                              const Descends& descends) {
+  std::set<Node> seen;
+  while (!targets.empty()) {
+    const Node node = targets.back();
+    targets.pop_back();
+    if (!seen.insert(node).second || !descends(node)) continue;
+    targets.insert(targets.end(), graph[node].operands.begin(), graph[node].operands.end());
+  }
+  return {seen.begin(), seen.end()};
+}
 
 }  // namespace facet::detail

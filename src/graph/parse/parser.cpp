@@ -1,4 +1,5 @@
 #include <facet/core/message.hpp>
+#include <facet/exec/float_mode.hpp>
 #include <facet/graph/limits.hpp>
 
 #include <algorithm>
@@ -283,13 +284,14 @@ class Parser {
 };
 
 }  // namespace
-
-Node parse_expression(GraphData& graph, std::string_view text, const std::string& device) {
-  if (text.size() > limits::expression_bytes) {
-    throw LimitError(message("an expression of ", text.size(),
-                             " bytes is longer than the limit of ", limits::expression_bytes));
-  }
-  return Parser(graph, text, device).parse();
-}
-
 }  // namespace facet::detail
+
+facet::Node facet::Graph::parse(std::string_view text, const std::string& device) {
+  if (text.size() > limits::expression_bytes) {
+    throw LimitError(detail::message("an expression of ", text.size(),
+                                     " bytes is longer than the limit of ",
+                                     limits::expression_bytes));
+  }
+  const detail::DefaultFloatMode mode;  // Constants are folded here.
+  return detail::Parser(*data_, text, device).parse();
+}

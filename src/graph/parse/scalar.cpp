@@ -98,8 +98,7 @@ RangeEnd Scalar::range_end() const {
   return integer() ? RangeEnd(*integer()) : RangeEnd(*real());
 }
 
-std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
-    std::span<const Scalar> numbers) {
+NumberList values_of(std::span<const Scalar> numbers) {
   const auto all_fit = [&](ElementType type) {
     return std::ranges::all_of(numbers, [&](const Scalar& one) { return one.value.fits(type); });
   };

@@ -20,8 +20,7 @@ struct Scalar {
   Literal value = 0;
   std::optional<ElementType> type{};
 
-  /// An integer beyond 64 bits is stored here, and `value` is the nearest double. Otherwise it is
-  /// 0.
+  /// This is 0, except for an integer beyond 64 bits. `value` is then the nearest double.
   __int128 wide = 0;
 
   [[nodiscard]] ElementType own_type() const { return type.value_or(value.type()); }
@@ -38,10 +37,12 @@ struct Scalar {
   [[nodiscard]] RangeEnd range_end() const;
 };
 
+using NumberList =
+    std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>>;
+
 /// Converts real numbers to the first of i64, u64 and f64 that holds them all. Throws
 /// `ValueError` if that would round a 64-bit integer.
-std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>> values_of(
-    std::span<const Scalar> numbers);
+NumberList values_of(std::span<const Scalar> numbers);
 
 /// Two scalars have the same text only if they are equal.
 std::string to_string(const Scalar& scalar);

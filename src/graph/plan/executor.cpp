@@ -57,45 +57,35 @@ std::string plan_key(std::span<const Value> inputs, const detail::WrittenMemory&
 
 }  // namespace
 
-namespace detail {
-
-struct CachedPlan {
-  std::string key;
-  std::string inputs;  ///< for the report
-  std::shared_ptr<detail::Plan> plan;
-  std::uint64_t hits = 0;
-};
-
-struct WaitingRun {
-  explicit WaitingRun(std::size_t count) : inputs(count) {}
-
-  void cancel(std::int64_t number) {
-    inputs.clear();
-    try {
-      throw CancelledError(message("run ", number, " was cancelled with ", held, " inputs given"));
-    } catch (...) {  // or std::bad_alloc, which must not leave the executor's destructor
-      promise.set_exception(std::current_exception());
-    }
-  }
-
-  std::vector<std::optional<Value>> inputs;
-  std::size_t held = 0;
-  std::promise<RunResult> promise;
-  std::shared_future<RunResult> future = promise.get_future().share();
-};
-
-}  // namespace detail
-
-using detail::CachedPlan;
-using detail::WaitingRun;
-
 struct Executor::State {
-  State(Context& owner, const Graph& source, ExecutorOptions chosen)
-      : context(owner), graph(source.impl_data()), options(std::move(chosen)) {
-    for (const Declaration& input : graph.inputs) {
-      input_positions.emplace(input.name, input_positions.size());
+  struct CachedPlan {
+    std::string key;
+    std::string inputs;  ///< for the report
+    std::shared_ptr<detail::Plan> plan;
+    std::uint64_t hits = 0;
+  };
+
+  struct WaitingRun {
+    explicit WaitingRun(std::size_t count) : inputs(count) {}
+
+    void cancel(std::int64_t number) {
+      inputs.clear();
+      try {
+        throw CancelledError(
+            message("run ", number, " was cancelled with ", held, " inputs given"));
+      } catch (...) {  // or std::bad_alloc, which must not leave the executor's destructor
+        promise.set_exception(std::current_exception());
+      }
     }
-  }
+
+    std::vector<std::optional<Value>> inputs;
+    std::size_t held = 0;
+    std::promise<RunResult> promise;
+    std::shared_future<RunResult> future = promise.get_future().share();
+  };
+
+  State(Context& owner, const Graph& source, ExecutorOptions chosen)
+      : context(owner), graph(source.impl_data()), options(std::move(chosen)) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
@@ -109,7 +99,6 @@ struct Executor::State {
   const detail::GraphData graph;
   const ExecutorOptions options;
   const detail::WrittenMemory written{graph};
-  std::unordered_map<std::string_view, std::size_t> input_positions;  ///< by name
 
   std::mutex plans_mutex;
   std::list<CachedPlan> plans;  ///< the most recently used first
@@ -195,13 +184,14 @@ RunResult Executor::run(std::span<const Value> inputs) {
 
 std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view name, Value value) {
   const std::vector<Declaration>& declared = state_->graph.inputs;
-  const auto input = state_->input_positions.find(name);
-  if (input == state_->input_positions.end()) {
+  const auto named = state_->graph.names.find(name);
+  const int input = named != state_->graph.names.end() ? state_->graph[named->second].input : -1;
+  if (input < 0 || declared[input].name != name) {  // `define` may give an input a second name.
     const std::string known = detail::join_text(declared, ", ", &Declaration::name);
     throw InputError(
         message("the graph has no input '", name, "'; it has ", known.empty() ? "none" : known));
   }
-  check_input(declared[input->second], value);
+  check_input(declared[input], value);
 
   std::unique_lock lock(state_->waiting_mutex);
   auto& waiting = state_->waiting;
@@ -211,11 +201,11 @@ std::shared_future<RunResult> Executor::feed(std::int64_t run, std::string_view 
                              "or cancel some, or raise `waiting_runs`"));
   }
   const auto entry = waiting.try_emplace(run, declared.size()).first;
-  std::optional<Value>& place = entry->second.inputs[input->second];
+  std::optional<Value>& place = entry->second.inputs[input];
   if (place) throw InputError(message("run ", run, " has its input '", name, "' already"));
   place = std::move(value);
   if (++entry->second.held < declared.size()) return entry->second.future;
-  WaitingRun complete = std::move(waiting.extract(entry).mapped());
+  State::WaitingRun complete = std::move(waiting.extract(entry).mapped());
   lock.unlock();
 
   try {
@@ -259,7 +249,7 @@ ExecutorStatistics Executor::statistics() const {
 std::vector<PlanReport> Executor::plans() const {
   const std::lock_guard lock(state_->plans_mutex);
   std::vector<PlanReport> reports;
-  for (const CachedPlan& cached : state_->plans) {
+  for (const State::CachedPlan& cached : state_->plans) {
     reports.push_back({cached.hits, cached.inputs + cached.plan->describe()});
   }
   return reports;

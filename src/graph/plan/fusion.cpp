@@ -1,5 +1,3 @@
-#include "fusion.hpp"
-
 #include <facet/ops/histogram.hpp>
 
 #include <algorithm>
@@ -8,14 +6,38 @@
 #include <utility>
 
 #include "expression/bytecode.hpp"
+#include "graph/parse/arithmetic.hpp"
+#include "plan.hpp"
 
 namespace facet::detail {
 namespace {
 
-Term apply_node(Program& program, const NodeData& node,
+bool ends_in_natural(const GraphData& graph, const NodeData& node) {
+  const Scalar* last = graph.if_constant(node.operands.back());
+  return last != nullptr && last->is_natural();
+}
+
+/// Whether the node converts its operands first, as arithmetic.hpp describes. The table's
+/// operation does not, so such a node has to run as a program.
+bool widens(const GraphData& graph, const NodeData& node, const TypeOf& type_of) {
+  if (!node.opcode) return false;
+  std::vector<ElementType> types;
+  try {
+    for (const Node operand : node.operands) {
+      const Scalar* constant = graph.if_constant(operand);
+      types.push_back(constant != nullptr ? constant->own_type() : type_of(operand));
+    }
+  } catch (const TypeError&) {
+    return false;  // An operand is no array, and a user's kernel may take it.
+  }
+  return widened_type(*node.opcode, types, ends_in_natural(graph, node)).has_value();
+}
+
+Term apply_node(Program& program, const GraphData& graph, const NodeData& node,
                 const std::vector<Program::Argument>& terms) {
   try {
-    return node.add_to(program, terms);
+    if (node.cast) return program.cast(std::get<Term>(terms[0]), *node.cast);
+    return apply_widened(program, *node.opcode, terms, ends_in_natural(graph, node));
   } catch (const TypeError& error) {
     throw TypeError(node.origin.marked(error.what()));
   } catch (const ValueError& error) {
@@ -27,8 +49,9 @@ Term apply_node(Program& program, const NodeData& node,
 void end_in(const NodeData& root, Program& program, const std::vector<Term>& columns,
             PlannedCall& call) {
   const auto reduction = reduction_named(root.name);
-  if (reduction) program.reduce(*reduction, columns[0]);
-  for (const Term& column : reduction ? std::span<const Term>() : columns) program.output(column);
+  for (const Term& column : columns) {
+    reduction ? program.reduce(*reduction, column) : program.output(column);
+  }
   const bool bins = root.name.starts_with("histogram");
   check_slots(program, !reduction && !bins && root.name != "fill");
   call.operation = bins ? "evaluate_histogram" : root.name == "fill" ? "evaluate_fill" : "evaluate";
@@ -50,8 +73,7 @@ PlannedCall plain_call(const GraphData& graph, Node node) {
 
 class Fusion {
  public:
-  Fusion(const GraphData& graph, const Schedule& schedule,
-         const std::function<ElementType(Node)>& type_of)
+  Fusion(const GraphData& graph, const Schedule& schedule, const TypeOf& type_of)
       : graph_(graph), schedule_(schedule), type_of_(type_of) {}
 
   std::vector<PlannedCall> calls_for(const Stage& stage) {
@@ -99,7 +121,7 @@ class Fusion {
         std::vector<Program::Argument> operands;
         operands.reserve(data.operands.size());
         for (const Node operand : data.operands) operands.push_back(terms.at(operand));
-        terms.emplace(node, apply_node(program, data, operands));
+        terms.emplace(node, apply_node(program, graph_, data, operands));
         call.fused.push_back(node);
       } else {
         terms.emplace(node,
@@ -127,8 +149,7 @@ class Fusion {
       try {
         return pass(stage);
       } catch (const LimitError&) {
-        std::vector<Node> operands =
-            stage.columns[0] == stage.root ? graph_[stage.root].operands : stage.targets();
+        std::vector<Node> operands = stage.operands(graph_);
         std::erase_if(operands, [&](Node node) { return !is_fused(node); });
         if (operands.empty() && graph_[stage.root].name != "fill") throw;
         if (operands.empty()) return unfused_fill(stage);
@@ -144,9 +165,8 @@ class Fusion {
 
   /// Plans a plain call for a fill whose columns, all stored, are more than a program has room for.
   PlannedCall unfused_fill(const Stage& stage) {
-    const NodeData& root = graph_[stage.root];
-    for (const Node operand : stage.condition ? root.operands : std::vector<Node>()) {
-      if (graph_[operand].is_filter())
+    for (const Node operand : graph_[stage.root].operands) {
+      if (stage.condition && graph_[operand].is_filter())
         calls_.push_back(pass({operand, {graph_[operand].operands[0]}, stage.condition}));
     }
     return plain_call(graph_, stage.root);
@@ -154,7 +174,7 @@ class Fusion {
 
   const GraphData& graph_;
   const Schedule& schedule_;
-  const std::function<ElementType(Node)>& type_of_;
+  const TypeOf& type_of_;
   std::map<Node, ElementType> spilled_;  ///< Fused nodes that had to be stored after all.
   std::vector<PlannedCall> calls_;
 };
@@ -162,17 +182,16 @@ class Fusion {
 }  // namespace
 
 std::vector<PlannedCall> calls_for(const GraphData& graph, const Schedule& schedule,
-                                   const Stage& stage,
-                                   const std::function<ElementType(Node)>& type_of) {
-  if (!stage.is_pass() && graph.widens(stage.root, type_of)) {
-    return Fusion(graph, schedule, type_of).calls_for({stage.root, {stage.root}});
+                                   const Stage& stage, const TypeOf& type_of) {
+  Fusion fusion(graph, schedule, type_of);
+  if (!stage.is_pass() && widens(graph, graph[stage.root], type_of)) {
+    return fusion.calls_for({stage.root, {stage.root}});
   }
   const auto is_fused = [&](Node node) {
     return node == stage.root || schedule.fused[node.index] || graph.if_constant(node) != nullptr;
   };
-  if (stage.condition || std::ranges::any_of(stage.columns, is_fused)) {
-    return Fusion(graph, schedule, type_of).calls_for(stage);
-  }
+  if (stage.condition || std::ranges::any_of(stage.columns, is_fused))
+    return fusion.calls_for(stage);
   return {plain_call(graph, stage.root)};
 }
 

@@ -15,17 +15,15 @@ Plan::Plan(const GraphData& graph, const ExecutorOptions& options,
     : graph_(shared_across_epochs(graph, epoch_bound)),
       options_(options),
       table_(std::move(table)),
+      positions_(std::make_shared<RunResult::Positions>(graph.output_positions)),
       schedule_(schedule(graph_, *table_, options.fuse, epoch_bound)),
       typed_(schedule_.stages.size()) {
-  RunResult::Positions positions;
-  for (const std::string& name : graph.output_names) positions.emplace(name, positions.size());
-  positions_ = std::make_shared<RunResult::Positions>(std::move(positions));
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     if (graph[{i}].kind != NodeKind::list) continue;
     const auto on_host = [](const auto& values) {
       return Array::from_values(Kokkos::DefaultHostExecutionSpace(), values);
     };
-    lists_.emplace(i, std::visit(on_host, values_of(graph[{i}].list)));
+    lists_.emplace(i, std::visit(on_host, graph[{i}].list));
   }
 }
 
@@ -88,7 +86,7 @@ std::string Plan::name_of(Node node) const {
   const NodeData& data = graph_[node];
   if (data.kind == NodeKind::input) return data.name;
   if (data.kind == NodeKind::constant) return to_string(data.constant);
-  if (data.kind == NodeKind::list) return message("[", data.list.size(), " numbers]");
+  if (data.kind == NodeKind::list) return message("[", lists_.at(node.index).size(), " numbers]");
   return message("%", node.index, node.output > 0 ? message(".", node.output) : "");
 }
 

@@ -3,6 +3,7 @@
 #include <facet/graph/executor.hpp>
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,10 +11,27 @@
 #include <string>
 #include <vector>
 
-#include "fusion.hpp"
 #include "stages.hpp"
 
 namespace facet::detail {
+
+/// One call of a plan.
+struct PlannedCall {
+  std::string operation;
+  std::vector<Node> arguments;
+  CallOptions options;
+  Node result;
+
+  std::vector<Node> fused{};     ///< The operations on elements that it includes.
+  std::vector<int> last_uses{};  ///< The spilled nodes that no later call needs.
+};
+
+using TypeOf = std::function<ElementType(Node)>;
+
+/// The calls of a stage, given the types of the stored nodes that it reads. There is one call,
+/// unless the pass is too long for one program. Throws `TypeError`, `ValueError` and `LimitError`.
+std::vector<PlannedCall> calls_for(const GraphData& graph, const Schedule& schedule,
+                                   const Stage& stage, const TypeOf& type_of);
 
 /// The calls that run a graph on inputs of certain types, ranks and devices. What a user's kernel
 /// gives is known only once it has run, so each stage is typed when a run first reaches it.

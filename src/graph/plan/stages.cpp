@@ -50,11 +50,6 @@ Stage stage_for(const GraphData& graph, Node root, const Table& table, bool fuse
   return stage;
 }
 
-std::vector<Node> operands_of(const GraphData& graph, const Stage& stage) {
-  const bool is_own_column = stage.is_pass() && stage.columns[0] == stage.root;
-  return stage.is_pass() && !is_own_column ? stage.targets() : graph[stage.root].operands;
-}
-
 /// A node's place in a run. Each epoch ends in its write.
 struct Position {
   int epoch;
@@ -63,10 +58,6 @@ struct Position {
 
   auto operator<=>(const Position&) const = default;
 };
-
-Position position_of(const GraphData& graph, Node node) {
-  return {graph[node].epoch, !graph[node].options.outputs.empty(), node.index};
-}
 
 /// The first and the last of the stages that need a node.
 struct Readers {
@@ -113,7 +104,7 @@ void find_last_uses(const GraphData& graph, Schedule& schedule) {
   std::vector<bool> needed_later(graph.nodes.size());
   for (const Node output : graph.outputs) needed_later[output.index] = true;
   for (auto stage = schedule.stages.rbegin(); stage != schedule.stages.rend(); ++stage) {
-    std::vector<Node> used = subgraph_of(graph, operands_of(graph, *stage),
+    std::vector<Node> used = subgraph_of(graph, stage->operands(graph),
                                          [&](Node node) { return schedule.fused[node.index]; });
     used.push_back(stage->root);
     for (const Node node : used) {
@@ -146,18 +137,18 @@ Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
     const bool runs = demand.readers || demand.stored || !node.options.outputs.empty();
     if (!runs || node.kind == NodeKind::input || node.kind == NodeKind::list) continue;
     Stage stage = stage_for(graph, {i}, table, fuse, epoch_bound);
-    result.fused[i] = stage.is_pass() && stage.columns[0] == stage.root && !demand.stored &&
+    result.fused[i] = stage.is_elementwise() && !demand.stored &&
                       !(epoch_bound[i] && demand.readers->last.epoch > node.epoch);
-    const Position own = position_of(graph, {i});
+    const Position own{node.epoch, !node.options.outputs.empty(), i};
     const Readers readers = result.fused[i] ? *demand.readers : Readers{own, own};
     positions[i] = readers.first;
-    for (const Node operand : operands_of(graph, stage)) {
+    for (const Node operand : stage.operands(graph)) {
       const NodeData& other = graph[operand];
       const bool is_literal = other.kind == NodeKind::constant && !other.constant.type;
-      const bool goes_along =
+      const bool is_same_device =
           other.options.device.empty() || other.options.device == node.options.device;
       demands[operand.index].add(readers);
-      if (!is_literal && !(stage.is_pass() && goes_along)) demands[operand.index].stored = true;
+      if (!is_literal && !(stage.is_pass() && is_same_device)) demands[operand.index].stored = true;
     }
     result.stages.push_back(std::move(stage));
   }

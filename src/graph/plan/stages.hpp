@@ -3,7 +3,6 @@
 #include <facet/ops/table.hpp>
 
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "graph/parse/nodes.hpp"
@@ -25,8 +24,16 @@ struct Stage {
 
   [[nodiscard]] bool is_pass() const { return !columns.empty(); }
 
+  /// Whether the pass only stores its root, which is a constant or an operation on elements.
+  [[nodiscard]] bool is_elementwise() const { return is_pass() && columns[0] == root; }
+
   /// The columns and the condition.
   [[nodiscard]] std::vector<Node> targets() const;
+
+  /// The nodes that its root is computed from.
+  [[nodiscard]] std::vector<Node> operands(const GraphData& graph) const {
+    return is_pass() && !is_elementwise() ? targets() : graph[root].operands;
+  }
 };
 
 struct Schedule {
@@ -40,19 +47,5 @@ struct Schedule {
 /// `epoch_bound` is the result of `epoch_bound_nodes`. Throws `UnknownOperationError`.
 Schedule schedule(const GraphData& graph, const Table& table, bool fuse,
                   const std::vector<bool>& epoch_bound);
-
-/// The nodes that a pass computes to reach `targets`, and the stored nodes that it reads, in order.
-template <class IsFused>
-std::vector<Node> subgraph_of(const GraphData& graph, std::vector<Node> targets,
-                              const IsFused& is_fused) {
-  std::set<Node> seen;
-  while (!targets.empty()) {
-    const Node node = targets.back();
-    targets.pop_back();
-    if (!seen.insert(node).second || !is_fused(node)) continue;
-    targets.insert(targets.end(), graph[node].operands.begin(), graph[node].operands.end());
-  }
-  return {seen.begin(), seen.end()};
-}
 
 }  // namespace facet::detail
