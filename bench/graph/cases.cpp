@@ -167,12 +167,12 @@ class Suite {
   template <class Formula>
   void add_start() {
     constexpr int calls = 100;
-    const auto repeated = [exec = Instance(exec_)](const Job& job, bool marked) -> Job {
+    const auto repeated = [exec = Instance(exec_)](const Job& job, bool timed) -> Job {
       return [=] {
         for (int i = 0; i < calls; ++i) {
-          const auto marks = marked ? detail::mark_start(exec) : nullptr;
+          const auto event = timed ? detail::record_start(exec) : nullptr;
           job();
-          if (marks) detail::mark_end(*marks);
+          if (event) detail::record_end(*event);
         }
       };
     };

@@ -76,9 +76,9 @@ class Suite {
     const auto typed = [exec = Instance(exec_), make] {
       return Job([exec, job = make(16)] {
         for (int i = 0; i < calls; ++i) {
-          const auto marks = detail::mark_start(exec);
+          const auto event = detail::record_start(exec);
           job.typed();
-          if (marks) detail::mark_end(*marks);
+          if (event) detail::record_end(*event);
         }
       });
     };

@@ -48,6 +48,17 @@ void with_typed(const Instance& instance, const std::vector<Axis>& axes,
       instance);
 }
 
+TEST_P(AnyHistograms, ReadTheCopyThatAKernelOnAnotherDeviceIsGiven) {
+  const AnyHistogram original(exec, "original", {Axis::from_edges({0, 10, 50})}, i64);
+  original.fill(Array::from_values(exec, Reals{5, 20, 20, 99}));
+  Composite copied = *Value(original).if_composite();
+  for (Array& array : copied.parts) array = array.copy_to(Kokkos::DefaultHostExecutionSpace());
+  original.reset();
+  const AnyHistogram copy{Value(copied)};
+  EXPECT_EQ(copy.tallies(), (Tallies{.dropped = 1}));
+  EXPECT_EQ(copy.rebin(0, 2).values().to_vector<std::int64_t>(), std::vector<std::int64_t>{3});
+}
+
 TEST_P(AnyHistograms, AreFilledAndReadAsASerialLoopSays) {
   const Array points = random<int>({3000, 2});
   const Array x = points.at(1, 0);

@@ -108,6 +108,7 @@ const void* NpyFile::read(std::int64_t first, std::int64_t count, Order order) {
   if (!reordered) std::copy(source.begin(), source.end(), piece.begin());
   visit(type(), [&]<class T>(std::type_identity<T>) {
     if (reordered) {
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the shape gives the size
       gather<T>(shape(), contiguous_strides(Shape(shape()), header_.order), stored.data(), order,
                 first, piece);
     }

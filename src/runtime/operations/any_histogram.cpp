@@ -52,12 +52,25 @@ Array wrap_vector(const Location& location, const SharedState& state, void* data
   return vector;
 }
 
+/// The state of a histogram whose Arrays a context has copied to another device, as the input of a
+/// kernel. It has tables of its own there, and reads the copied sums and tallies.
+SharedState state_of_copy(const State& original, const Array& sums, const Array& tallies) {
+  SharedState state = allocate_state(sums.location(), original.label, original.axes, original.type,
+                                     original.options);
+  state->history = original.history;
+  state->sums.words = sums.data();
+  state->sums.tallies = static_cast<std::int64_t*>(tallies.data());
+  return state;
+}
+
 SharedState state_in(const Value& value) {
   const Composite* composite = value.if_composite();
-  if (composite != nullptr && composite->description.type() == typeid(SharedState)) {
-    return std::any_cast<SharedState>(composite->description);
+  if (composite == nullptr || composite->description.type() != typeid(SharedState)) {
+    throw TypeError(message("a histogram is needed here, and not the ", to_string(value)));
   }
-  throw TypeError(message("a histogram is needed here, and not the ", to_string(value)));
+  auto state = std::any_cast<SharedState>(composite->description);
+  if (value.parts()[0].data() == state->sums.words) return state;
+  return state_of_copy(*state, value.parts()[0], value.parts()[1]);
 }
 
 template <class Sum, class... Results>

@@ -20,7 +20,7 @@ struct AccumulatorTraits {
 /// The base of an accumulator whose whole state is one number. `Self` gives the rest; see
 /// `Accumulator` in accumulators.hpp.
 template <class Self, class Number, class Private = Number>
-struct SingleWord {
+struct SingleWord {  // NOLINT(bugprone-crtp-constructor-accessibility): it has only static members
   using Weight = Number;
   using Word = Number;
   using PrivateWord = Private;
