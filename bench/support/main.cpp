@@ -41,7 +41,7 @@ const std::vector<std::pair<std::string, AddCases>> all_suites{
 #endif
 };
 
-/// At full size, the inputs and the peers' work space take up to 16 GiB, and 48 on a GPU.
+/// At full size, the inputs and the peers' workspace take up to 16 GiB, and 48 on a GPU.
 int shrink_for(const Device& device, double gibibytes) {
   const double bytes =
       gibibytes > 0 ? gibibytes * 0x1p30 : static_cast<double>(free_memory(device));

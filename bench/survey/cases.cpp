@@ -237,7 +237,7 @@ class Suite {
       const auto cub = [=](const Suite& suite, const std::vector<Value>& arrays) {
         return cub_histogram(suite.exec_, problem_of(sketch, arrays));
       };
-      // Its work space is a copy of the bins for each block.
+      // Its workspace is a copy of the bins for each block.
       if (!host && !sketch.weighted && sketch.bins < 2'000'000) enter("CUB", Role::peer, cub);
 #endif
     }

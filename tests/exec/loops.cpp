@@ -76,7 +76,7 @@ TEST_P(Loops, RunInsideAnOpenMpRegion) {
   EXPECT_GE(call_inside_openmp([&] { loops::check_loops(instance, 300'001); }), 1);
 }
 
-TEST_P(Loops, AWorkSpaceThatGrowsOnAGpuFreesNothing) {
+TEST_P(Loops, AWorkspaceThatGrowsOnAGpuFreesNothing) {
   detail::Workspace space;
   space.grow(instance, 1000);
   const std::weak_ptr<std::byte> first = space.memory;

@@ -61,7 +61,7 @@ TEST_F(Limits, Cells) {
   EXPECT_THROW((void)bincount(host, value, limits::cells + 1), LimitError);
 }
 
-TEST_F(Limits, WorkSpace) {
+TEST_F(Limits, Workspace) {
   constexpr std::int64_t bins = 1 << 17;
   constexpr std::size_t sums = bins * sizeof(double);
   const Histogram<double, 1, Kokkos::HostSpace> kept(host, "kept", {Axis::uniform(bins, 0, 1)},
