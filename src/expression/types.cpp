@@ -83,7 +83,7 @@ detail::Bits128 Literal::impl_bits(ElementType type) const {
     }
     return visit(type, [&]<class T>(std::type_identity<T>) {
       using namespace detail;
-      return to_word<Bits128>(convert<typename StoredAs<T>::type>(value));
+      return mode.computed(to_word<Bits128>(convert<typename StoredAs<T>::type>(value)));
     });
   };
   if (level_of(type_) >= 2) {

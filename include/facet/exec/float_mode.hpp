@@ -15,6 +15,14 @@ class DefaultFloatMode {
     if (changed_) restore();
   }
 
+  /// Returns `value`, and has it computed while the mode lasts. Compilers know nothing of modes,
+  /// and may put off arithmetic whose result stays in a register until after the destructor.
+  template <class T>
+  [[nodiscard]] T computed(T value) const {
+    asm volatile("" : "+m"(value));
+    return value;
+  }
+
  private:
   void restore();
 

@@ -173,11 +173,12 @@ class Axis {
     const detail::DefaultFloatMode mode;
     const detail::Exact exact = exact_edge(i);
     if constexpr (detail::is_complex<T>) {
-      return T(exact.major, edge_type() == ElementType::c128 ? exact.minor : 0.0);
+      return mode.computed(T(exact.major, edge_type() == ElementType::c128 ? exact.minor : 0.0));
     } else if constexpr (std::integral<T>) {
-      return static_cast<T>(static_cast<T>(exact.major) + static_cast<T>(exact.minor));
+      return mode.computed(
+          static_cast<T>(static_cast<T>(exact.major) + static_cast<T>(exact.minor)));
     } else {
-      return static_cast<T>(exact.major);
+      return mode.computed(static_cast<T>(exact.major));
     }
   }
 
