@@ -29,6 +29,7 @@ TEST(Axis, LogEdgesHaveExactEndsAndEitherSign) {
 }
 
 TEST(Axis, LogEdgesThatAreRoundNumbersAreTheirLiterals) {
+  const detail::DefaultFloatMode mode;  // Some of the ends are subnormal.
   const auto literal = [](const std::string& digits, int exponent) {
     return std::strtod((digits + "e" + std::to_string(exponent)).c_str(), nullptr);
   };

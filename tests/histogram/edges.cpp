@@ -1,6 +1,8 @@
 #include "histogram/reference.hpp"
 
-// Each edge of many axes, probed with its neighbours in each type of sample.
+// Each edge of many axes, probed with its neighbours in each type of sample. Intel's compiler makes
+// a program flush subnormal numbers, so the samples and the reference are made in the default mode.
+// The fills run in the program's own.
 
 namespace facet::test {
 namespace {
@@ -10,6 +12,7 @@ using Limits = std::numeric_limits<double>;
 /// The values of `T` nearest to each edge, and the extremes of `T`.
 template <class T>
 std::vector<T> probes(const Axis& axis) {
+  const detail::DefaultFloatMode mode;
   std::vector<T> all;
   if constexpr (std::same_as<T, Float16>) {
     all.resize(1U << 16U);
@@ -39,6 +42,7 @@ std::vector<T> probes(const Axis& axis) {
 }
 
 std::vector<Axis> hard_axes() {
+  constexpr double five_steps = 5 * Limits::denorm_min();
   std::vector<Axis> axes{Axis::uniform(1, 0, 1),
                          Axis::uniform(7, -0.3, 0.9),
                          Axis::uniform(256, 0, 256),
@@ -53,7 +57,7 @@ std::vector<Axis> hard_axes() {
                          Axis::uniform(100, 1e15, 1e15 + 300),
                          Axis::uniform(9, -Limits::max(), Limits::max()),
                          Axis::uniform(9, -3e38, 3e38),
-                         Axis::uniform(5, 0, 5 * Limits::denorm_min()),
+                         Axis::uniform(5, 0, five_steps),
                          Axis::uniform(33, -1e-42, 1e-40),
                          Axis::uniform(77, -0x1p63, 0x1p63),
                          Axis::uniform(5, 0x1p60, 0x1p61),

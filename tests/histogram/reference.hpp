@@ -41,6 +41,7 @@ Wide widen(T x) {
 
 template <class T>
 std::vector<Wide> widen(const std::vector<T>& values) {
+  const detail::DefaultFloatMode mode;
   std::vector<Wide> wide;
   wide.reserve(values.size());
   for (const T x : values) wide.push_back(widen(x));
