@@ -42,7 +42,8 @@ void for_each_in_lanes(const Exec& exec, const char* label, std::int64_t items, 
   const int team_lanes = std::min(TeamLanes, limits_of(exec).max_team_size);
   const int threads = std::max(team_lanes / lanes, 1);
   Kokkos::TeamPolicy<Exec, Bounds> teams(exec, divide_up(items, threads), threads, lanes);
-  teams.set_scratch_size(0, Kokkos::PerThread(scratch_bytes));
+  // SYCL would count a request for each thread once for each of its lanes, and refuse the team.
+  teams.set_scratch_size(0, Kokkos::PerTeam(threads * scratch_bytes));
   Kokkos::parallel_for(kernel_label(label), teams, ItemPerThread<Body>{body, items});
 }
 
