@@ -72,7 +72,11 @@ std::vector<Device> four_gpus(const char* backend) {
   std::vector<Device> node;
   node.reserve(4);
   for (int i = 0; i < 4; ++i) {
-    node.push_back(described({.kind = DeviceKind::gpu, .index = i, .backend = backend}));
+    Device gpu;
+    gpu.kind = DeviceKind::gpu;
+    gpu.index = i;
+    gpu.backend = backend;
+    node.push_back(described(gpu));
   }
   return node;
 }
