@@ -169,10 +169,12 @@ class Suite {
                         {},
                         {as("CSR", Role::facet, {}),
                          as("i64 indices", Role::shown, {.indices = i64, .pointers = i64}),
-                         as("f16 values", Role::shown, {.values = f16}),
                          as("COO", Role::shown, {.encoding = Encoding::coo}),
                          peer("Kokkos Kernels", Role::peer, recipe, kokkos_kernels)},
                         products_->calls()});
+      if (recipe.type == f32) {  // A matrix of f16 takes vectors of f32.
+        cases_.back().contenders.push_back(as("f16 values", Role::shown, {.values = f16}));
+      }
     }
   }
 

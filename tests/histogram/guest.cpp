@@ -33,7 +33,9 @@ Seen watch(const Body& body) {
   tools::set_begin_fence_callback(
       [](const char* label, std::uint32_t, std::uint64_t*) { seen.fences.insert(label); });
   tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+        // Kokkos's own launch of teams asks the allocator for no bytes each time.
+        if (bytes == 0 && !detail::launches_on_stream<Kokkos::DefaultExecutionSpace>) return;
         seen.labels.insert(label);
         ++seen.allocations;
       });

@@ -76,8 +76,10 @@ TYPED_TEST(Strategies, PartitionTakesManyPassesSpikesAndSeveralAxes) {
     EXPECT_TRUE(read(kept.values_with_flow()) == expected.counts()) << axes[0].describe();
     EXPECT_EQ(kept.tallies(this->exec), expected.tallies);
   };
-  for (const Axis& axis :
-       {Axis::uniform(20'011, 0, 1), Axis::uniform(host ? 2'000'000 : 9'000'000, 0, 1)}) {
+  // One team counts a partition in its scratch memory, and there are at least 256 of them.
+  const auto device = host ? gpu_on_host() : detail::limits_of(this->exec);
+  const auto many = static_cast<std::int64_t>(device.max_scratch_bytes / 4 * 155);
+  for (const Axis& axis : {Axis::uniform(20'011, 0, 1), Axis::uniform(many, 0, 1)}) {
     check({axis}, Reference({axis}, {widen(y)}), on<TypeParam>(y));
   }
   const std::vector axes{Axis::log(100, 0.01, 1, {Outside::flow}), Axis::uniform(256, 0, 1)};

@@ -50,7 +50,8 @@ DeviceLimits query_limits(const gpu::Space& exec) {
 #endif
 #ifndef FACET_LAUNCHES_ON_STREAMS
   limits.scratch_bytes -= reserved_by_kokkos(limits.team_size());
-  limits.max_scratch_bytes = Kokkos::TeamPolicy<gpu::Space>::scratch_size_max(0);
+  // With all that Kokkos offers, it refuses a team of the largest size.
+  limits.max_scratch_bytes = Kokkos::TeamPolicy<gpu::Space>::scratch_size_max(0) - 256;
 #endif
   limits.scratch_bytes = std::min(limits.scratch_bytes, limits.max_scratch_bytes);
   return limits;
