@@ -1,3 +1,5 @@
+#include <facet/exec/limits.hpp>
+
 #include <support/gate.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -152,7 +154,9 @@ class Events : public OnSpace {
   Exec first = std::get<Exec>(context.new_instance());
   Exec second = std::get<Exec>(context.new_instance());
   Array x = array({1.0, 2.0, 3.0});
-  Binning binning{{Axis::from_edges({0.0, 2.5, 4.0})}};
+  // SYCL waits while it copies explicit edges to the device.
+  Binning binning{{detail::stages_host_copies<Exec> ? Axis::from_edges({0.0, 2.5, 4.0})
+                                                    : Axis::uniform(2, 0, 5)}};
 };
 
 TEST_F(Events, LetACallerDropItsArgumentsAtOnce) {
@@ -214,8 +218,11 @@ TEST_F(Events, LetIndependentInstancesOverlap) {
   gate.close();
   const Event held = context.call("add", {x, 1.0}, {.instance = first}).event;
   const Result free = context.call("add", {x, 2.0}, {.instance = second});
-  free.event.wait();
-  EXPECT_THAT(free.array().to_vector<double>(), ElementsAre(3, 4, 5));
+  // SYCL's device for CPUs leaves one core to the host, so on two the gate takes all that it has.
+  if (!queues || detail::limits_of(first).compute_units > 2) {
+    free.event.wait();
+    EXPECT_THAT(free.array().to_vector<double>(), ElementsAre(3, 4, 5));
+  }
   EXPECT_EQ(held.done(), !queues);
 
   const Event dependent =

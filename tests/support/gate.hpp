@@ -3,6 +3,8 @@
 #include <facet/device/backend/traits.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <chrono>
+#include <thread>
 
 namespace facet::test {
 
@@ -25,16 +27,23 @@ class Gate {
     if constexpr (holds) {
       flag_() = 0;
       Kokkos::parallel_for("gate", Kokkos::RangePolicy<Exec>(exec_, 0, 1), Spin{flag_.data()});
+      watchdog_ = std::jthread([this](const std::stop_token& stop) {
+        for (int ticks = 0; ticks < 10'000 && !stop.stop_requested(); ++ticks) {
+          std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        Kokkos::atomic_store(flag_.data(), 1);
+      });
     }
   }
 
-  void open() { flag_() = 1; }
+  void open() { watchdog_ = {}; }
 
   struct Spin {
     const volatile int* flag;
 
     KOKKOS_FUNCTION void operator()(int /*thread*/) const {
-      for (int tries = 0; tries < 2'000'000 && *flag == 0;) ++tries;
+      while (*flag == 0) {
+      }
     }
   };
 
@@ -42,6 +51,7 @@ class Gate {
   Exec exec_;
   Kokkos::View<int, std::conditional_t<holds, detail::PinnedSpace, Kokkos::HostSpace>> flag_{
       "flag"};
+  std::jthread watchdog_;  ///< Sets the flag when it is stopped, or when the time is up.
 };
 
 }  // namespace facet::test
