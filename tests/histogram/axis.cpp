@@ -90,7 +90,7 @@ TEST(Axis, IntegerEndsAreNotRounded) {
 TEST(Axis, ALongDoubleKeepsItsSideOfAWideIntegerEdge) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   constexpr std::int64_t edge = (std::int64_t{1} << 60) + 255;
-  const Wide exact = edge;
+  const auto exact = static_cast<Wide>(edge);
   const auto samples =
       on<Host, Wide>({std::nextafter(exact, 0.0L), exact, std::nextafter(exact, 2 * exact)});
   EXPECT_EQ(read(digitize(Host(), samples, Counts{edge})), (Counts{0, 1, 1}));

@@ -22,7 +22,7 @@ std::vector<T> probes(const Axis& axis) {
     all = {Own::lowest(),    Own::max(),      Own::min(), Own::denorm_min(),
            Own::quiet_NaN(), Own::infinity(), T{0}};
     const auto add = [&](Wide x) {
-      all.push_back(static_cast<T>(std::clamp<Wide>(x, Own::lowest(), Own::max())));
+      all.push_back(static_cast<T>(std::clamp(x, widen(Own::lowest()), widen(Own::max()))));
     };
     Wide previous = 0;
     for (const Wide edge : wide_edges(axis)) {

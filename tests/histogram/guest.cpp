@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 
 // What Kokkos Tools see of Facet: its labels, its instance, its allocations and its fences.
 
@@ -18,6 +19,17 @@ namespace {
 
 Seen seen;  // Callbacks are plain functions.
 
+/// Kokkos's SYCL back end passes a large functor through one of four buffers. It enlarges them as
+/// it needs, and waits for the kernel that last used one. Those events are not Facet's.
+bool is_about_a_functor([[maybe_unused]] std::string_view label) {
+#ifdef KOKKOS_ENABLE_SYCL
+  return label.find("USMObject") != std::string_view::npos || label == "[unlabeled]" ||
+         label.ends_with("fence before deallocate");
+#else
+  return false;
+#endif
+}
+
 template <class Body>
 Seen watch(const Body& body) {
   namespace tools = Kokkos::Tools::Experimental;
@@ -30,17 +42,21 @@ Seen watch(const Body& body) {
 
   tools::set_begin_parallel_for_callback(kernel);
   tools::set_begin_parallel_reduce_callback(kernel);
-  tools::set_begin_fence_callback(
-      [](const char* label, std::uint32_t, std::uint64_t*) { seen.fences.insert(label); });
+  tools::set_begin_fence_callback([](const char* label, std::uint32_t, std::uint64_t*) {
+    if (!is_about_a_functor(label)) seen.fences.insert(label);
+  });
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
         // Kokkos's own launch of teams asks the allocator for no bytes each time.
         if (bytes == 0 && !detail::launches_on_stream<Kokkos::DefaultExecutionSpace>) return;
+        if (is_about_a_functor(label)) return;
         seen.labels.insert(label);
         ++seen.allocations;
       });
   tools::set_deallocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++seen.frees; });
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+        if (!is_about_a_functor(label)) ++seen.frees;
+      });
   body();
   tools::set_callbacks({});
   // Kokkos fences for the sake of a tool, and only when there is one.

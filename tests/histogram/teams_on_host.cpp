@@ -5,6 +5,7 @@
 namespace facet::test {
 
 void fill_in_teams_on_host(detail::State& state, std::span<const detail::RawColumn> columns) {
+  const detail::DefaultFloatMode mode;  // A GPU has this mode, whatever the program's is.
   const Kokkos::DefaultHostExecutionSpace host;
   const detail::FillJob job = plan_fill(gpu_on_host(), state, columns);
   if (job.problem.items == 0) return;
