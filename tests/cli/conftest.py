@@ -42,6 +42,8 @@ class Program:
 
     def on_terminal(self, words, stream, **variables):
         """What it writes to "stdout" or "stderr" when that is a terminal."""
+        if os.environ.get("FACET_CROSS_BUILT") == "1":
+            pytest.skip("QEMU 7 lacks TCGETS2, by which a new C library recognises a terminal")
         reader, writer = pty.openpty()
         environment = os.environ | {"TERM": "xterm", "NO_COLOR": "", "COLORTERM": ""} | variables
         streams = {"stdout": subprocess.DEVNULL, stream: writer}

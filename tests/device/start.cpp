@@ -9,6 +9,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdlib>
 #include <iostream>
+#include <string>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cuda.h>
@@ -91,7 +92,11 @@ TEST(Start, ThenAFailedAllocationIsATypedError) {
   GTEST_SKIP() << "the sanitizer ends a process that runs out of address space";
 #endif
   if (has_device_with<Aspect::gpu>) GTEST_SKIP() << "a GPU's driver needs the address space";
+  // QEMU ignores `setrlimit` for the address space, and reads this as the new process starts.
+  const std::string half = std::to_string(select_device({"cpu"}).memory / 2 >> 20U) + "M";
+  setenv("QEMU_RESERVED_VA", half.c_str(), 1);
   in_new_process(allocate_with_no_address_space);
+  unsetenv("QEMU_RESERVED_VA");
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
