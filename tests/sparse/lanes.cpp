@@ -47,6 +47,20 @@ TEST_P(Lanes, ShareTheRowsOfACsrMatrix) {
   }
 }
 
+TEST_P(Lanes, TakeALongRowInFourSections) {
+  const Reference wide = pruned(9, 3001, 0.5, f64);
+  const Matrix csr = csr_of(host, wide);
+  check_products(host, wide, f64, Operation::plain,
+                 [&](const Matrix& x, const Matrix& y, Factors factors) {
+                   const detail::Product product{detail::vectors_of(host, x, false),
+                                                 detail::vectors_of(host, y, true), factors.alpha,
+                                                 factors.beta, false};
+                   const detail::Csr<double> rows(csr, product);
+                   ASSERT_GE(rows.mean_row(), 16 * lanes);
+                   detail::multiply_in_lanes(host, lanes, rows, false);
+                 });
+}
+
 TEST_P(Lanes, TakeARowEachWithShortOffsets) {
   const detail::Segments rows = detail::whole_rows(host, matrix.rows, pointers().data());
   detail::SlicedEll slices = detail::count_steps(host, entries(), rows, lanes, true);

@@ -50,24 +50,37 @@ struct Csr {
   }
 };
 
-/// The plain product with one vector.
-template <class Value, bool FastPath>
+/// The plain product with one vector. A lane takes `Ways` entries at a time, one from each of so
+/// many sections of the row, so that their loads overlap.
+template <class Value, bool FastPath, int Ways = 1>
 struct RowTimesVector : Csr<Value> {
   using Scalar = ScalarOf<Value>;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, int64_t row) const {
-    const auto* const indices = reinterpret_cast<const std::int32_t*>(this->columns.data);
-    const auto& x = this->operands.x;
+    const int64_t first = this->pointers.index(row);
+    const int64_t last = this->pointers.index(row + 1);
+    const int64_t section = (last - first + Ways - 1) / Ways;
     Scalar total{};
     Kokkos::parallel_reduce(
-        this->entries_of(team, row),
-        [&](int64_t k, Scalar& sum) {
-          sum += widen(this->values[k]) *
-                 (FastPath ? x.data[indices[k]] : x(this->columns.index(k), 0));
+        Kokkos::ThreadVectorRange(team, first, first + section),
+        [&](int64_t start, Scalar& sum) {
+          FACET_UNROLL
+          for (int way = 0; way < Ways; ++way) {
+            // Past the end it reads the last entry again, since a branch would delay the loads.
+            const int64_t k = start + way * section;
+            const Scalar product = term(way == 0 ? k : Kokkos::min(k, last - 1));
+            sum += way == 0 || k < last ? product : Scalar{};
+          }
         },
         total);
     Kokkos::single(Kokkos::PerThread(team), [&] { this->operands.store(row, 0, total); });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Scalar term(int64_t k) const {
+    const auto* const indices = reinterpret_cast<const std::int32_t*>(this->columns.data);
+    const auto& x = this->operands.x;
+    return widen(this->values[k]) * (FastPath ? x.data[indices[k]] : x(this->columns.index(k), 0));
   }
 };
 
@@ -145,8 +158,9 @@ void multiply_in_lanes(const Exec& exec, int device_lanes, const Csr<Value>& csr
   if (transposed) return launch(ScatterRow<Value>{csr});
   if (vectors > 4) return launch(RowTimesVectors<Value, 8>{csr});
   if (vectors > 1) return launch(RowTimesVectors<Value, 4>{csr});
-  if (csr.has_fast_path()) return launch(RowTimesVector<Value, true>{csr});
-  launch(RowTimesVector<Value, false>{csr});
+  if (!csr.has_fast_path()) return launch(RowTimesVector<Value, false>{csr});
+  if (csr.mean_row() < 16 * int64_t{lanes}) return launch(RowTimesVector<Value, true>{csr});
+  launch(RowTimesVector<Value, true, 4>{csr});
 }
 
 }  // namespace facet::sparse::detail
