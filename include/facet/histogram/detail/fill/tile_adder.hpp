@@ -112,14 +112,14 @@ struct TileAdder {
     }
     if (Tile::size == 1 && cells[0] >= sums().cells) return tally(cells);
     if (Tile::size > 1) tally(cells);
-    FACET_UNROLL_BY((Tile::in_registers ? Tile::most_channels : 1))
+    FACET_UNROLL_BY(Tile::in_registers ? Tile::most_channels : 1)
     for (int channel = 0; channel < Tile::most_channels; ++channel) {
       if (channel > 0 && channel >= tile.channels()) break;
       typename A::Weight weights[Tile::size];
       FACET_UNROLL
       for (int i = 0; i < Tile::size; ++i) weights[i] = 1;
       if constexpr (!A::traits.counts) tile.weights(channel, weights);
-      FACET_UNROLL_BY((Tile::in_registers ? Tile::powers : 1))
+      FACET_UNROLL_BY(Tile::in_registers ? Tile::powers : 1)
       for (int power = 0; power < Tile::powers; ++power) {
         if (power == 1 && !sums().squares) break;
         FACET_UNROLL
@@ -142,7 +142,7 @@ struct TileAdder {
   /// Adds the runs, after the last tile.
   template <class Shape>
   KOKKOS_FORCEINLINE_FUNCTION void flush(const Run<A>* runs) const {
-    FACET_UNROLL_BY((Shape::in_registers ? Shape::runs : 1))
+    FACET_UNROLL_BY(Shape::in_registers ? Shape::runs : 1)
     for (int i = 0; i < Shape::runs; ++i) {
       if (!Shape::in_registers && i > 0 && i >= sums().weight_channels() * Shape::powers) break;
       writer.flush(runs[i], channel_of(i / Shape::powers, i % Shape::powers));
