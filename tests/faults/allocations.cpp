@@ -16,7 +16,17 @@
 namespace facet::test {
 namespace {
 
-FACET_SUITE_ON_SPACES(Starved);
+class Starved : public OnSpace, public testing::WithParamInterface<Device> {
+ protected:
+  Starved() : OnSpace(instance_of(GetParam())) {}
+
+  void SetUp() override {
+    if (GetParam().backend == "sycl") {
+      GTEST_SKIP() << "Kokkos keeps a mutex locked if an allocation fails in a launch on SYCL.";
+    }
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Starved, testing::ValuesIn(devices()), device_label);
 
 /// Runs the job with its first allocation failing, then its second, and so on until none is left to
 /// fail. It must succeed, or throw an error about memory. Returns how often it succeeded.

@@ -40,14 +40,16 @@ class OnSpace : public testing::Test {
   std::mt19937 engine{7};
 };
 
+inline std::string device_label(const testing::TestParamInfo<Device>& one) {
+  return one.param.backend + std::to_string(one.param.index);
+}
+
 }  // namespace facet::test
 
 /// A suite on every space whose tests are `TEST_P`, and so are compiled only once.
-#define FACET_SUITE_ON_SPACES(Suite)                                                      \
-  class Suite : public OnSpace, public testing::WithParamInterface<Device> {              \
-   protected:                                                                             \
-    Suite() : OnSpace(instance_of(GetParam())) {}                                         \
-  };                                                                                      \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(devices()), [](const auto& one) { \
-    return one.param.backend + std::to_string(one.param.index);                           \
-  })
+#define FACET_SUITE_ON_SPACES(Suite)                                         \
+  class Suite : public OnSpace, public testing::WithParamInterface<Device> { \
+   protected:                                                                \
+    Suite() : OnSpace(instance_of(GetParam())) {}                            \
+  };                                                                         \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(devices()), device_label)
