@@ -28,7 +28,8 @@ units() {
   echo tests/package/consumer/consumer.cpp
 }
 
-# A file that is no unit of this build takes the flags of its nearest neighbour.
+# A file that is no unit of this build takes the flags of its nearest neighbour, whose include
+# paths can differ.
 tidy_cpp() {
   need_compiler
   need_clang
@@ -39,7 +40,8 @@ tidy_cpp() {
   configure lint
   if (($# == 0)); then units; else printf '%s\n' "$@"; fi |
     xargs -d '\n' -n 1 -P "$jobs" clang-tidy-19 -p build/lint --quiet \
-      --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-deprecated-declarations
+      --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-deprecated-declarations \
+      --extra-arg="-I$PWD/tests" --extra-arg="-I$PWD/src"
 }
 
 # lint [FILE...]: every linter runs, so that one pass shows all faults.
