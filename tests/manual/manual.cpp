@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <string_view>
 
 namespace manual {
 
@@ -44,13 +45,17 @@ class World : public testing::Environment {
 const auto* const world = testing::AddGlobalTestEnvironment(new World);
 
 /// Runs a page in a folder of its own, with the files that the pages read.
-void run(void (*page)()) {
+void run(std::string_view name, void (*page)()) {
   const facet::test::TemporaryFolder folder;
   const auto before = std::filesystem::current_path();
   std::filesystem::current_path(folder / "");
   facet::io::write_uhi(Exec(), "run.json", facet::histogram(Exec(), view_of<double>({1}), 2));
   facet::io::write_file("a.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n");
-  EXPECT_NO_THROW(page());
+  if (name == "arrays" && std::string_view(Exec::name()) == "SYCL") {
+    EXPECT_THROW(page(), facet::UnreachableError);  // Its last block exports to DLPack.
+  } else {
+    EXPECT_NO_THROW(page());
+  }
   std::filesystem::current_path(before);
 }
 
@@ -74,9 +79,9 @@ void with_given() {
                   {facet::Axis::uniform(2, 0, 1), facet::Axis::uniform(2, 0, 1)}));
 }
 
-#define FACET_PAGE(name)                               \
-  void page_##name(FACET_GIVEN);                       \
-  TEST(Manual, name) { run(with_given<page_##name>); } \
+#define FACET_PAGE(name)                                      \
+  void page_##name(FACET_GIVEN);                              \
+  TEST(Manual, name) { run(#name, with_given<page_##name>); } \
   void page_##name(FACET_GIVEN)
 
 #include <pages.inc>
