@@ -45,4 +45,8 @@ void run_eval(const EvalArguments& arguments);
 void run_devices(const DevicesArguments& arguments);
 void run_hist(const HistArguments& arguments);
 
+/// Throws if any write has failed. A command calls it before its device shuts down, which can
+/// change `errno`.
+void flush_standard_output();
+
 }  // namespace facet::cli

@@ -98,6 +98,7 @@ void report(const Value& result, io::OutputFile* output) {
         "the result is a sparse matrix; write it to a .mtx file, or ask for dense(...)");
   }
   output != nullptr ? write_array(*output, result.array()) : print_array(result.array());
+  flush_standard_output();
 }
 
 }  // namespace

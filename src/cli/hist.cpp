@@ -56,6 +56,7 @@ void run_hist(const HistArguments& arguments) {
   const AnyHistogram histogram = histogram_of(runtime, quantities, bins);
   require_unchanged_inputs();
   report(histogram.impl_state(), arguments, format, output.get(), quantities.weights);
+  flush_standard_output();
 }
 
 }  // namespace facet::cli

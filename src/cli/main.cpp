@@ -121,9 +121,7 @@ void run(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     app.exit(help);
   }
-  if (!std::cout.flush()) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
+  flush_standard_output();
 }
 
 void complain(const std::string& problem) {
@@ -131,6 +129,13 @@ void complain(const std::string& problem) {
 }
 
 }  // namespace
+
+void flush_standard_output() {
+  if (!std::cout.flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
 }  // namespace facet::cli
 
 int main(int argc, char** argv) {
