@@ -1,3 +1,4 @@
+#include <facet/core/arithmetic.hpp>
 #include <facet/core/error.hpp>
 #include <facet/histogram/detail/fill/policy.hpp>
 
